@@ -1,0 +1,1 @@
+"""The compiled inner loops. They take arrays, trust every index and release the GIL."""

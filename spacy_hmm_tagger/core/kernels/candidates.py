@@ -1,0 +1,158 @@
+"""From words to their candidate states and emission scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .casing import MODES, ORDINARY, TOKEN, choose_modes, log_mode_probability
+from .guess import (
+    MAX_CLASSES,
+    MAX_LISTED,
+    WEIGHT_STEPS,
+    Guess,
+    generic_state,
+    list_states,
+    new_scratch,
+)
+from .hashing import MISSING, find
+from .jit import helper, kernel
+from .spelling import NUMERIC, PLAIN, Vocabulary, character, read_family, read_form
+
+# -ln P(letter case) of a word that no count describes, by case.
+NEW_CASE_COSTS = np.array([0.0, 0.7, 1.0, 1.0, 2.5, 3.0])
+
+
+class Listing(NamedTuple):
+    """ln P(word | state) = ln count(word) - cost / WEIGHT_STEPS - log_mass[caseless, state]."""
+
+    states: np.ndarray  # uint16: every known word's list, one after the other
+    costs: np.ndarray  # uint8
+    log_mass: np.ndarray  # (caseless, state): what makes each row sum to 1
+    floor_labels: np.ndarray  # the labels that any word may have, so that every tag is possible
+    log_floors: np.ndarray  # the count that stands in for an unlisted one
+    log_unseen_count: float  # of all unseen words together
+
+
+@helper
+def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -> None:
+    start = 0
+    for i in range(len(tokens)):
+        token = tokens[i]
+        end, key = read_form(text, start)
+        form = find(vocabulary.index, key)
+        token["start"], token["end"], token["form"] = start, end, form
+        if form != MISSING:
+            word = vocabulary.words[form]
+            token["family"], token["surprise"] = word["family"], word["surprise"]
+            token["case"], token["kind"] = word["case"], word["kind"]
+        else:
+            key, case, token["kind"] = read_family(text, start, end, vocabulary.characters)
+            family = find(vocabulary.index, key)
+            token["family"], token["case"], token["surprise"] = family, case, NEW_CASE_COSTS[case]
+            if family != MISSING:
+                token["surprise"] += max(vocabulary.words[family]["log_count"], 0.0) + 0.5
+        start = end + 1
+
+
+@helper
+def _log_spelling(text: np.ndarray, token: np.void, characters: np.ndarray) -> float:
+    """ln P(an unseen word is spelled so), from a model of single characters."""
+    total = 0.0
+    for at in range(token["start"], token["end"] + 1):
+        code = text[at] + character(characters, text[at])["fold"] * token["caseless"]
+        total += character(characters, code)["log_probability"]
+    return total
+
+
+@helper
+def _widen(
+    listing: Listing,
+    token: np.void,
+    log_scale: float,
+    states: np.ndarray,
+    log_emissions: np.ndarray,
+    first: int,
+    stop: int,
+) -> int:
+    """Append the floor states that states[first:stop] lacks, and return the new end."""
+    kind = PLAIN if token["caseless"] and token["kind"] != NUMERIC else token["kind"]
+    n = stop
+    for floor in range(len(listing.floor_labels)):
+        states[n] = generic_state(listing.floor_labels[floor], kind)
+        log_emissions[n] = log_scale + listing.log_floors[floor]
+        listed = False
+        for at in range(first, stop):
+            listed |= states[at] == states[n]
+        n += not listed
+    return n
+
+
+@kernel
+def find_candidates(
+    text: np.ndarray,
+    bounds: np.ndarray,
+    widened: np.ndarray,
+    vocabulary: Vocabulary,
+    guess: Guess,
+    listing: Listing,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return (starts, states, log emissions, tokens); word i owns starts[i]:starts[i + 1].
+
+    Sentence s is the words bounds[s]:bounds[s + 1]. `widened` is empty, or marks the words that
+    also get the floor labels.
+    """
+    n_tokens = bounds[-1]
+    tokens = np.empty(n_tokens, TOKEN)
+    _read_tokens(text, vocabulary, tokens)
+    mode_costs = np.empty(MODES, np.float64)
+    for sentence in range(len(bounds) - 1):
+        choose_modes(tokens, bounds[sentence], bounds[sentence + 1], mode_costs)
+    capacity = 0
+    for i in range(n_tokens):
+        word = tokens[i]["family"] if tokens[i]["caseless"] else tokens[i]["form"]
+        if word == MISSING:
+            capacity += MAX_LISTED
+        else:
+            capacity += vocabulary.words[word + 1]["first_listed"]
+            capacity -= vocabulary.words[word]["first_listed"]
+    for i in range(len(widened)):
+        capacity += widened[i] * len(listing.floor_labels)
+    starts = np.empty(n_tokens + 1, np.int64)
+    states = np.empty(capacity, np.int64)
+    log_emissions = np.empty(capacity, np.float64)
+    scratch = new_scratch(len(guess.capital_rate))
+    guessed = np.empty(MAX_LISTED, np.uint16)
+    guessed_costs = np.empty(MAX_LISTED, np.uint8)
+    no_new_classes = np.zeros(MAX_CLASSES, np.float64)
+
+    n = starts[0] = 0
+    for sentence in range(len(bounds) - 1):
+        first, stop = bounds[sentence], bounds[sentence + 1]
+        for i in range(first, stop):
+            token = tokens[i]
+            row = np.int64(token["mode"] != ORDINARY)
+            word = token["family"] if token["caseless"] else token["form"]
+            log_floor = log_mode_probability(tokens, i, first)
+            if word != MISSING:
+                log_count = log_floor + vocabulary.words[word]["log_count"]
+                listed = vocabulary.words[word]["first_listed"]
+                for at in range(listed, vocabulary.words[word + 1]["first_listed"]):
+                    states[n] = listing.states[at]
+                    log_emissions[n] = log_count - listing.costs[at] / WEIGHT_STEPS
+                    n += 1
+            else:
+                log_floor += listing.log_unseen_count
+                log_floor += _log_spelling(text, token, vocabulary.characters)
+                n_guessed = list_states(
+                    text, token, vocabulary, guess, no_new_classes, scratch, guessed, guessed_costs
+                )
+                for at in range(n_guessed):
+                    states[n] = guessed[at]
+                    log_emissions[n] = log_floor - guessed_costs[at] / WEIGHT_STEPS
+                    n += 1
+            if len(widened) and widened[i]:
+                n = _widen(listing, token, log_floor, states, log_emissions, starts[i], n)
+            for at in range(starts[i], n):
+                log_emissions[at] -= listing.log_mass[row, states[at]]
+            starts[i + 1] = n
+    return starts, states, log_emissions, tokens

@@ -1,0 +1,160 @@
+"""A fitted model: its labels and tables, and the counts that they came from."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from . import storage
+from .arrays import starts_of
+from .constraints import Lexicon, Pins, checked_lexicon
+from .counts import Counts, read_labels
+from .decoding import Decoding
+from .emissions import Emissions
+from .labels import COLUMNS, UPOS, VARIANTS, Label, checked_label
+from .states import States
+from .tally import tally
+from .text import END, joined
+from .textbook import Textbook, fit_textbook
+from .transitions import build_transitions
+
+# Batches of about this many words keep the lattice in the processor's cache.
+_BATCH_WORDS = 4096
+_EXACT_BATCH_WORDS = 128
+_NOT_A_LIST = "a sentence must be a list of words, not one string; split it first"
+
+
+@dataclass(frozen=True)
+class Description:
+    variant: str
+    lang: str
+    wanted: list[str]  # the columns that training was asked to use
+    columns: list[str]  # those of them that the data filled
+    sentences: float = 0.0
+    tokens: float = 0.0
+    unlabelled: float = 0.0
+
+    @classmethod
+    def from_file(cls, stored: Any) -> "Description":
+        types = {"variant": str, "lang": str, "wanted": list, "columns": list}
+        types |= dict.fromkeys(("sentences", "tokens", "unlabelled"), float)
+        typed = isinstance(stored, dict) and {key: type(value) for key, value in stored.items()} == types
+        storage.require(typed, "its description is incomplete")
+        named = all(name in COLUMNS for name in stored["wanted"] + stored["columns"])
+        counted = all(0 <= stored[name] < 1e18 for name in ("sentences", "tokens", "unlabelled"))
+        storage.require(stored["variant"] in VARIANTS and named and counted, "its description is wrong")
+        return cls(**stored)
+
+
+class Model:
+    """Immutable, so one model serves any number of threads."""
+
+    def __init__(
+        self, about: Description, labels: list[Label], fields: storage.Fields, counts: Any = None
+    ) -> None:
+        """`counts` is a Counts, or its packed fields, or None for a model that has none."""
+        self.about, self.labels, self.fields, self._counts = about, labels, fields, counts
+        self.lexicon: Lexicon = {}
+        self._packed_tables: Any = None
+        self.always_exact = about.variant == "textbook"
+        self.emissions: Textbook | Emissions
+        if self.always_exact:
+            self.emissions = Textbook(fields, len(labels))
+            self.transitions = self.emissions.transitions
+        else:
+            states = States.from_fields(fields, len(labels))
+            self.emissions = Emissions(fields, states)
+            mass = np.exp(self.emissions.listing.log_mass[0])
+            self.transitions = build_transitions(fields, states, mass, about.variant == "trigram")
+        self.label_columns = np.array(labels, object).T.copy()
+        self.tags = tuple(sorted({label.tag for label in labels[1:]}))
+        self.tag_array = np.array(self.tags, object)
+        self.label_tag = np.searchsorted(self.tag_array, self.label_columns[0])
+        self.state_tag = self.label_tag[self.transitions.state_label]
+
+    @classmethod
+    def fit(cls, counts: Counts, variant: str, lang: str, wanted: Sequence[str]) -> "Model":
+        from .fit import fit_tables  # tagging has no need of it
+
+        found = tally(counts, wanted)
+        fields = fit_textbook(found) if variant == "textbook" else fit_tables(found)
+        about = Description(
+            variant,
+            lang,
+            list(wanted),
+            list(found.columns),
+            sentences=float(found.counts[found.previous == 0].sum()),
+            tokens=float(found.counts.sum()),
+            unlabelled=found.n_unlabelled,
+        )
+        return cls(about, found.labels, fields, counts)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        body = storage.unpack_file(data)
+        fields = storage.unpack_fields(body.get("tables"))
+        labels = read_labels(storage.take_text(fields, "labels"))
+        storage.require(labels and all(label.tag for label in labels), "its labels are wrong")
+        about = Description.from_file(body.get("about"))
+        lexicon = storage.take_text(storage.unpack_fields(body.get("lexicon")), "entries")
+        model = cls(about, [Label(), *labels], fields, body.get("counts"))
+        model._packed_tables = body["tables"]
+        try:
+            for label in labels:
+                storage.require(checked_label(*label).pos in {"", label.pos} & {"", *UPOS}, "a UPOS")
+            entries = (entry.split(END) for entry in lexicon.split(END * 2 + "\n")[:-1])
+            return model.with_lexicon({word: tags for word, *tags in entries})
+        except ValueError as error:
+            raise storage.ModelFileError(f"the model is damaged ({error})") from None
+
+    def to_bytes(self) -> bytes:
+        labels = "".join(value + END for label in self.labels[1:] for value in label)
+        lexicon = "".join(END.join((word, *tags)) + END * 2 + "\n" for word, tags in self.lexicon.items())
+        counts = self._counts
+        return storage.pack_file(
+            {
+                "about": asdict(self.about),
+                "tables": self._packed_tables or storage.pack_fields(self.fields | {"labels": labels}),
+                "lexicon": storage.pack_fields({"entries": lexicon}),
+                "counts": storage.pack_fields(counts.to_fields()) if isinstance(counts, Counts) else counts,
+            }
+        )
+
+    @cached_property
+    def counts(self) -> Counts | None:
+        if self._counts is None or isinstance(self._counts, Counts):
+            return self._counts
+        return Counts.from_fields(storage.unpack_fields(self._counts))
+
+    def with_lexicon(self, lexicon: Mapping[str, Iterable[str] | str]) -> "Model":
+        model = copy.copy(self)
+        model.lexicon = checked_lexicon(lexicon, self.tags)
+        return model
+
+    def decode_one(
+        self, words: Sequence[str], pins: Pins = (), exact: bool = False, joint: bool = False
+    ) -> Decoding:
+        if isinstance(words, str):
+            raise TypeError(_NOT_A_LIST)
+        n = len(words)
+        if pins and len(pins) != n:
+            raise ValueError(f"got {len(pins)} tags for {n} words")
+        return Decoding(self, joined((words,), n), np.array((0, n)), pins, exact, joint)
+
+    def decode(
+        self, sentences: Sequence[Sequence[str]], pins: Pins = (), exact: bool = False
+    ) -> Iterator[Decoding]:
+        """Decode sentences in batches. `pins` is empty, or has an item for each word of them all."""
+        if any(issubclass(kind, str) for kind in set(map(type, sentences))):
+            raise TypeError(_NOT_A_LIST)
+        bounds = starts_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        size = _EXACT_BATCH_WORDS if exact or self.always_exact else _BATCH_WORDS
+        cuts = bounds.searchsorted(np.arange(size, bounds[-1], size)).tolist()
+        for first, stop in pairwise(dict.fromkeys(chain([0], cuts, [len(sentences)]))):
+            offset, end = bounds[first], bounds[stop]
+            text = joined(sentences[first:stop], end - offset)
+            yield Decoding(self, text, bounds[first : stop + 1] - offset, pins[offset:end], exact)
