@@ -28,7 +28,9 @@ def checked_lexicon(lexicon: Mapping[str, Iterable[str] | str], known: Sequence[
     for word, given in lexicon.items():
         tags = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
         if not isinstance(word, str) or not tags:
-            raise ValueError(f"a lexicon maps each word to one or more tags; got {word!r}: {given!r}")
+            raise ValueError(
+                f"a lexicon maps each word to one or more tags; got {word!r}: {given!r}"
+            )
         for tag in tags:
             if not isinstance(tag, str) or tag not in allowed:
                 raise ValueError(f"lexicon entry {word!r}: {unknown_tag(tag, known)}")
@@ -45,12 +47,19 @@ class Constraints:
     """
 
     def __init__(
-        self, columns: np.ndarray, known_tags: Sequence[str], lexicon: Lexicon, words: list[str], pins: Pins
+        self,
+        columns: np.ndarray,
+        known_tags: Sequence[str],
+        lexicon: Lexicon,
+        words: list[str],
+        pins: Pins,
     ) -> None:
         known = set(known_tags)
         numbers: dict[tuple[tuple[str, ...] | None, Label], int] = {(None, _FREE): 0}
         pairs = zip(map(lexicon.get, words), pins or [None] * len(words), strict=True)
-        self._rules = np.array([numbers.setdefault((tags, pin or _FREE), len(numbers)) for tags, pin in pairs])
+        self._rules = np.array(
+            [numbers.setdefault((tags, pin or _FREE), len(numbers)) for tags, pin in pairs]
+        )
         self._ranks = np.zeros((len(numbers), columns.shape[1]), np.int8)
         for rank, (tags, pin) in zip(self._ranks, numbers, strict=True):
             for tag in [pin.tag] if pin.tag in known else () if pin.tag else tags or ():

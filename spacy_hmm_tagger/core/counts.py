@@ -1,9 +1,10 @@
 """The raw counts that every table is derived from. They add up, exactly and in any order."""
 
 import math
-from collections.abc import Iterable, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ ENTRY_BITS, LABEL_BITS = 24, 14
 MAX_ENTRIES = 2**ENTRY_BITS - RESERVED
 QUANTUM = 2.0**-16  # counts are multiples of this, so their sums are not rounded
 SURFACE_WEIGHT = 0.125
-_SENTENCES_AT_ONCE = 20_000
+_TOKENS_AT_ONCE = 100_000
 
 Token = Sequence[Any]  # (word, tag) or (word, tag, pos, morph)
 
@@ -58,6 +59,9 @@ class Counts:
             raise ValueError(f"the weight must lie between 0.001 and 1,000,000; got {weight}")
         return Counts(self.entries, self.labels, self.keys, quantised(self.counts * weight))
 
+    def tagged_tokens(self) -> float:
+        return float(self.counts[split_keys(self.keys)[1] != UNLABELLED].sum())
+
     def to_fields(self) -> storage.Fields:
         previous, entries, next_labels = split_keys(self.keys)
         numbers = {label: number for number, label in enumerate(self.labels)}
@@ -71,7 +75,7 @@ class Counts:
         steps = np.diff(ranks[order], prepend=0)
         fields: storage.Fields = {
             "words": "".join(word + END for word in dict.fromkeys(words)),
-            "labels": "".join(value + END for label in self.labels for value in label),
+            **storage.label_fields(self.labels),
             "new_word": np.array(new_word, np.uint8),
             "entry_labels": np.array([numbers[label] for _, label in self.entries], np.uint16),
             "by_use": np.diff(by_use, prepend=0),
@@ -85,11 +89,13 @@ class Counts:
     @classmethod
     def from_fields(cls, fields: storage.Fields) -> "Counts":
         words = words_of(storage.take_text(fields, "words"))
-        labels = read_labels(storage.take_text(fields, "labels"))
+        labels = storage.take_labels(fields)
         entry_words = np.cumsum(storage.take(fields, "new_word", "u1", most=1), dtype=np.int64) - 1
         n_entries = len(entry_words) + RESERVED
         storage.require(np.isin(entry_words, np.arange(len(words))).all(), "a word is missing")
-        entry_labels = storage.take(fields, "entry_labels", "u2", entry_words.shape, most=len(labels) - 1)
+        entry_labels = storage.take(
+            fields, "entry_labels", "u2", entry_words.shape, most=len(labels) - 1
+        )
         by_use = np.cumsum(storage.take(fields, "by_use", "i8", (n_entries,), least=-n_entries))
         entries = np.cumsum(storage.take(fields, "entry_steps", "u4"), dtype=np.int64)
         next_labels = storage.take(fields, "next_labels", "u2", entries.shape, most=len(labels) + 1)
@@ -108,10 +114,20 @@ class Counts:
         )
 
 
-def read_labels(text: str) -> list[Label]:
-    values = words_of(text)
-    storage.require(len(values) % 3 == 0 and len(values) <= 3 * MAX_LABELS, "its labels are wrong")
-    return list(map(Label, values[::3], values[1::3], values[2::3]))
+class TooManyLabels(ValueError):
+    pass
+
+
+def _chunks(sentences: Iterable[Iterable[Token]]) -> Iterator[list[list[Token]]]:
+    chunk, size = [], 0
+    for sentence in sentences:
+        chunk.append(sentence if isinstance(sentence, list) else list(sentence))
+        size += len(chunk[-1]) + 1
+        if size >= _TOKENS_AT_ONCE:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 class Counter(dict[Token, int]):
@@ -122,11 +138,15 @@ class Counter(dict[Token, int]):
         self._entries: dict[tuple[str, Label], int] = {}
         self._labels: dict[Label, int] = {}
         self._checked: dict[Token, Label] = {}
-        self._entry_labels = [BOUNDARY, UNLABELLED]
+        self._entry_labels = array("q", [BOUNDARY, UNLABELLED])
         self._tables = [(np.empty(0, np.int64), np.empty(0))]
 
     def __missing__(self, token: Token) -> int:
-        if not isinstance(token, tuple) or len(token) not in (2, 4) or not isinstance(token[0], str):
+        if (
+            not isinstance(token, tuple)
+            or len(token) not in (2, 4)
+            or not isinstance(token[0], str)
+        ):
             raise TypeError(
                 f"a token must be (word, tag) or (word, tag, pos, morph), and a sentence a list "
                 f"of tokens; got the token {token!r}"
@@ -139,7 +159,9 @@ class Counter(dict[Token, int]):
         return entry
 
     def _label_of(self, token: Token) -> Label:
-        if not all(value is None or isinstance(value, str) and END not in value for value in token[1:]):
+        if not all(
+            value is None or isinstance(value, str) and END not in value for value in token[1:]
+        ):
             raise TypeError(f"tags must be strings, or None where there is none; got {token!r}")
         if len(token) == 2:
             return Label(cleaned(token[1]), BARE)
@@ -148,7 +170,7 @@ class Counter(dict[Token, int]):
     def label(self, label: Label) -> int:
         if label not in self._labels:
             if len(self._labels) == MAX_LABELS:
-                raise ValueError(
+                raise TooManyLabels(
                     f"more than {MAX_LABELS:,} different labels, such as {label.tag!r}; "
                     "are the word and tag columns swapped?"
                 )
@@ -172,13 +194,12 @@ class Counter(dict[Token, int]):
             return np.fromiter(map(self.__getitem__, tokens), np.int64, len(tokens))
 
     def add_sentences(self, sentences: Iterable[Iterable[Token]]) -> "Counter":
-        stream = iter(sentences)
-        while chunk := [s if isinstance(s, list) else list(s) for s in islice(stream, _SENTENCES_AT_ONCE)]:
+        for chunk in _chunks(sentences):
             sizes = np.array(list(map(len, chunk)))
             firsts = np.cumsum(sizes + 1) - sizes
             places = np.arange(sizes.sum()) + np.repeat(np.arange(1, len(chunk) + 1), sizes)
-            chain_ = np.full(len(places) + len(chunk) + 1, BOUNDARY)
-            chain_[places] = self._look_up(list(chain.from_iterable(chunk)))
+            stream = np.full(len(places) + len(chunk) + 1, BOUNDARY)
+            stream[places] = self._look_up(list(chain.from_iterable(chunk)))
 
             # A contraction may arrive unsplit, so its spelling learns its first word's label.
             surfaces = [
@@ -186,11 +207,11 @@ class Counter(dict[Token, int]):
                 for first, sentence in zip(firsts.tolist(), chunk, strict=True)
                 for start, stop, form in getattr(sentence, "multiwords", ())
             ]
-            labels = np.array(self._entry_labels)[chain_]
-            self.add_windows(chain_[places - 1], chain_[places], labels[places + 1], 1.0)
+            labels = np.frombuffer(self._entry_labels, np.int64)[stream]
+            self.add_windows(stream[places - 1], stream[places], labels[places + 1], 1.0)
             starts, stops, entries = np.array(surfaces, np.int64).reshape(-1, 3).T
             tagged = entries != UNLABELLED
-            self.add_windows(chain_[starts - 1], entries, labels[stops], SURFACE_WEIGHT * tagged)
+            self.add_windows(stream[starts - 1], entries, labels[stops], SURFACE_WEIGHT * tagged)
         return self
 
     def add_windows(

@@ -9,7 +9,7 @@ from .arrays import starts_of
 from .constraints import Constraints, Pins
 from .emissions import NOT_WIDENED
 from .kernels.forward_backward import backward, forward, sum_by_tag
-from .kernels.pruning import prune
+from .kernels.pruning import COST_STEPS, prune
 from .kernels.trellis import Lattice
 from .kernels.viterbi import n_best, viterbi
 from .text import words_of
@@ -17,8 +17,9 @@ from .text import words_of
 if TYPE_CHECKING:
     from .model import Model
 
-BEAM = 7.0
-BREAK_BEAM = 3.0
+# In nats: for the forward search, for a candidate, and for a sentence boundary inside the words.
+BEAMS = tuple(round(COST_STEPS * nats) for nats in (5.5, 3.5, 2.5))
+_NO_BEAMS = (-1, -1, -1)
 MAX_CANDIDATES = 2**27
 MAX_EDGES = 2**26
 MAX_NODES = 2**28
@@ -57,7 +58,9 @@ class Decoding:
         widened, constraints = NOT_WIDENED, None
         if pins or model.lexicon and text:
             lexicon = {} if joint else model.lexicon
-            constraints = Constraints(model.label_columns, model.tags, lexicon, words_of(text), pins)
+            constraints = Constraints(
+                model.label_columns, model.tags, lexicon, words_of(text), pins
+            )
             widened = constraints.limited
         exact = exact or model.always_exact
         if exact:
@@ -68,29 +71,28 @@ class Decoding:
         if constraints and constraints.limited.any():
             found = constraints.apply(found, model.transitions.state_label, lenient=not joint)
         starts, states, scores, self.tokens = found
-        beam, break_beam = (np.inf, np.inf) if exact else (BEAM, BREAK_BEAM)
-        shape = prune(model.transitions, bounds, starts, states, scores, beam, break_beam)
+        shape = prune(model.sketch, bounds, starts, states, scores, _NO_BEAMS if exact else BEAMS)
         self.lattice = Lattice(bounds, starts, states, scores, *shape)
         _within_limit(self.lattice.most_edges, MAX_EDGES, "transitions at one word")
 
     def unseen(self) -> np.ndarray:
         return np.asarray(self.tokens["form"] < 0)
 
-    def best_path(self) -> tuple[np.ndarray, np.ndarray]:
+    def best_path(self, required: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Viterbi: each word's label and node."""
         _within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
         labels, nodes, possible = viterbi(self.model.transitions, self.lattice)
-        if not possible:
+        if required and not possible:
             raise self._no_path()
         return labels, nodes
 
     def log_likelihoods(self) -> np.ndarray:
         """Forward: ln P(words) for each sentence."""
-        return forward(self.model.transitions, self.lattice, False)[0]
+        return forward(self.model.transitions, self.lattice, False, False)[0]
 
-    def forward(self) -> tuple[np.ndarray, np.ndarray]:
+    def forward(self, best_only: bool = False) -> tuple[np.ndarray, np.ndarray]:
         _within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
-        return forward(self.model.transitions, self.lattice, True)
+        return forward(self.model.transitions, self.lattice, True, best_only)
 
     def posteriors(self, pairs: tuple[np.ndarray, np.ndarray] = _NO_PAIRS) -> np.ndarray:
         """Forward-backward: P(candidate | words)."""
@@ -133,10 +135,14 @@ class Decoding:
         return list(zip(self.model.tag_array[tags].tolist(), log_scores.tolist(), strict=True))
 
     def node_starts(self) -> np.ndarray:
-        n_classes = [(classes % 2**64).bit_count() for classes in self.lattice.next_classes.tolist()]
+        n_classes = [
+            (classes % 2**64).bit_count() for classes in self.lattice.next_classes.tolist()
+        ]
         return starts_of(np.diff(self.lattice.starts) * np.array(n_classes, np.int64))
 
     def _no_path(self) -> ValueError:
         reached = np.maximum.reduceat(self.forward()[1], self.node_starts()[:-1])
         word = words_of(self.text)[int(np.argmax(np.isneginf(reached)))]
-        return ValueError(f"no sequence of tags is possible: every path has probability 0 at {word!r}")
+        return ValueError(
+            f"no sequence of tags is possible: every path has probability 0 at {word!r}"
+        )

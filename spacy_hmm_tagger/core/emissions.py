@@ -10,11 +10,12 @@ from .kernels.candidates import Listing, find_candidates
 from .kernels.features import MAX_SUFFIX, SLOT_BITS
 from .kernels.guess import MAX_LISTED, SHARE, Guess
 from .kernels.hashing import hash_table
+from .kernels.instructions import padded
 from .states import States
 from .text import code_points, words_of
 from .vocabulary import build_vocabulary, spell
 
-MAX_ENDINGS = 8
+MAX_ENDINGS = 16
 MAX_CLUE_ROWS = 2**16 - 1
 SHARE_STEPS = 2**16
 NOT_WIDENED = np.zeros(0, bool)
@@ -43,13 +44,10 @@ def build_guess(fields: storage.Fields, states: States) -> Guess:
     storage.require(len(slots) <= MAX_CLUE_ROWS, "it has too many clues")
     slot_rows = np.zeros(2**SLOT_BITS, np.uint16)
     slot_rows[slots] = np.arange(1, len(slots) + 1)
-    weights = np.zeros((len(slots) + 1, -(-n_classes // 16) * 16), np.int8)
+    weights = np.zeros((len(slots) + 1, padded(n_classes)), np.int8)
     stored = storage.take(fields, "clue_weights", "i1", (len(slots), n_classes - 1), least=-128)
     weights[1:, 1:n_classes] = stored
 
-    only_label = np.zeros(n_classes, np.int32)
-    only_label[states.label_class] = np.arange(n_labels)
-    only_label[np.bincount(states.label_class) > 1] = 0
     keys = storage.take_sorted(fields, "suffix_keys", 2**31)
     sizes = storage.take(fields, "suffix_sizes", "u1", keys.shape)
     starts = starts_of(sizes)
@@ -60,12 +58,12 @@ def build_guess(fields: storage.Fields, states: States) -> Guess:
         slot_rows=slot_rows,
         weights=weights,
         endings=ending_table(storage.take_text(fields, "endings")),
-        only_label=only_label,
+        suffix_depths=storage.take(fields, "suffix_depths", "u1", (n_classes,), most=MAX_SUFFIX),
         suffix_index=hash_table(keys, starts[:-1] << 8 | sizes),
         shares=shares,
         capital_rate=storage.take(fields, "capital_rates", "f8", (n_labels,), most=1),
-        state_label=states.state_label,
-        state_class=states.state_class,
+        state_label=states.state_label.astype(np.uint16),
+        state_class=states.state_class.astype(np.uint8),
     )
 
 
@@ -80,7 +78,9 @@ class Emissions:
         sizes = storage.take(fields, "list_sizes", "u1", (len(words) - 1,), 1, MAX_LISTED)
         words["first_listed"] = starts_of(sizes)
         listed = (int(words["first_listed"][-1]),)
-        floors = storage.take(fields, "floor_labels", "u2", least=1, most=len(states.label_class) - 1)
+        floors = storage.take(
+            fields, "floor_labels", "u2", least=1, most=len(states.label_class) - 1
+        )
         self.listing = Listing(
             states=storage.take(fields, "list_states", "u2", listed, 1, len(states) - 1),
             costs=storage.take(fields, "list_costs", "u1", listed),

@@ -28,7 +28,9 @@ def fit_tables(tally: Tally) -> storage.Fields:
     text = "".join(word + END for word in tally.words)
     spelled = spell(text)
     families = find_families(spelled)
-    states, entry_states = choose_states(label_class, families[forms], labels, spelled.kinds[forms], counts)
+    states, entry_states = choose_states(
+        label_class, families[forms], labels, spelled.kinds[forms], counts
+    )
 
     fields = states.to_fields() | count_steps(tally, states, entry_states)
     fields |= vocabulary_fields(text, families, forms, entry_states, counts)
@@ -39,7 +41,9 @@ def fit_tables(tally: Tally) -> storage.Fields:
     return fields | _normalise(specimens, *lists, tally.labels, label_counts)
 
 
-def _list_known_words(specimens: Specimens, guess: Guess) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _list_known_words(
+    specimens: Specimens, guess: Guess
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     new_classes = NewClasses(specimens)
     parts = []
     for first in range(0, len(specimens.tokens), _WORDS_AT_ONCE):
@@ -48,14 +52,16 @@ def _list_known_words(specimens: Specimens, guess: Guess) -> tuple[np.ndarray, n
         states = np.empty(len(words) * MAX_LISTED, np.uint16)
         costs = np.empty(len(states), np.uint8)
         tokens, vocabulary = specimens.tokens[words], specimens.vocabulary
-        collect_lists(specimens.codes, tokens, vocabulary, guess, new_classes(words), sizes, states, costs)
+        collect_lists(
+            specimens.codes, tokens, vocabulary, guess, new_classes(words), sizes, states, costs
+        )
         parts.append((sizes, states[: sizes.sum()].copy(), costs[: sizes.sum()].copy()))
     sizes, states, costs = map(np.concatenate, zip(*parts, strict=True))
     return sizes, states, costs
 
 
 def _floor_labels(labels: list[Label], counts: np.ndarray) -> np.ndarray:
-    """The commonest label of each tag and of each UPOS."""
+    """For each tag and each UPOS, the label that the most words have."""
     commonest: dict[tuple[int, str], int] = {}
     for number in (np.argsort(-counts[1:], kind="stable") + 1).tolist():
         commonest.setdefault((0, labels[number].tag), number)
@@ -73,7 +79,8 @@ def _normalise(
 ) -> storage.Fields:
     """Sum each state's weights over all words, as written and regardless of letter case."""
     states, tokens, counts = specimens.states, specimens.tokens, specimens.counts
-    floor_labels = _floor_labels(labels, label_counts)
+    entry_labels = states.state_label[specimens.vocabulary.entries["state"]]
+    floor_labels = _floor_labels(labels, np.bincount(entry_labels, minlength=len(labels)))
     label_shares = (label_counts + 0.1) / (label_counts + 0.1).sum()
     floors = np.zeros(len(states))
     for kind in range(KINDS):
@@ -87,7 +94,9 @@ def _normalise(
     # Unseen words are as many as the words seen once, and share their states in the same way.
     is_form = ~tokens["caseless"]
     unseen_count = counts[is_form & (counts <= 1)].sum() + 1
-    background = np.where(np.arange(len(states)) < states.n_generic, label_shares[states.state_label], 0)
+    background = np.where(
+        np.arange(len(states)) < states.n_generic, label_shares[states.state_label], 0
+    )
     masses = []
     for emitted in (is_form, is_form == (tokens["case"] == UNCASED)):
         weights = (counts * emitted)[owners] * shares

@@ -12,16 +12,12 @@ from .kernels.spelling import CAPITALISED, UNCASED
 from .regression import PASSES, Examples, fit_weights, predict
 from .specimens import Specimens, sample_of
 
-RARE = 30  # words seen at most this often stand in for unseen ones
 CASELESS_EVERY = 6  # one pass in so many shows a word without its letter case
+NEW_WEIGHT = 1.0
 SUFFIX_SMOOTHING = 1.0
 MAX_SHARES = 12
+PURE = 0.95  # a class with this share of its word types under one label needs no suffixes
 _SLOT = 2**SLOT_BITS - 1
-
-
-def rare_forms(specimens: Specimens) -> np.ndarray:
-    counts = specimens.counts[: specimens.n_forms]
-    return sample_of(np.flatnonzero(counts <= max(RARE, np.median(counts))))
 
 
 def _numbered(slots: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,8 +36,8 @@ def _in_rows(clues: Examples, rows: np.ndarray) -> Examples:
 
 
 def fit_classes(specimens: Specimens) -> storage.Fields:
-    """P(class | spelling), with one example for each rare word type."""
-    forms = rare_forms(specimens)
+    """P(class | spelling), with one example for each word type, so mostly rare words."""
+    forms = sample_of(np.arange(specimens.n_forms))
     families = specimens.tokens["family"][forms]
     alone = specimens.counts[families] == specimens.counts[forms]
     caseless = alone & (specimens.tokens["case"][forms] != UNCASED)
@@ -62,23 +58,31 @@ def fit_classes(specimens: Specimens) -> storage.Fields:
 
 
 def fit_suffixes(specimens: Specimens) -> storage.Fields:
-    """P(label | class, suffix) over word types, for the classes that have several labels."""
+    """P(label | class, suffix), over word types."""
     states, entries = specimens.states, specimens.vocabulary.entries
     n_labels = len(states.label_class)
     labels = states.state_label[entries["state"]]
     weights = entries["count"] / np.maximum(specimens.counts[entries["form"]], 1)
     capitals = weights * (specimens.tokens["kind"][entries["form"]] == CAPITALISED)
-    rates = (np.bincount(labels, capitals, n_labels) + 0.5) / (np.bincount(labels, weights, n_labels) + 1)
+    rates = (np.bincount(labels, capitals, n_labels) + 0.5) / (
+        np.bincount(labels, weights, n_labels) + 1
+    )
 
     classes = states.label_class[labels]
-    chosen = np.flatnonzero(np.bincount(states.label_class)[classes] > 1)
-    chosen = np.union1d(sample_of(chosen), chosen[np.unique(labels[chosen], return_index=True)[1]])
+    commonest = np.zeros(states.n_classes)
+    np.maximum.at(commonest, states.label_class, np.bincount(labels, weights, n_labels))
+    varied = commonest < PURE * np.bincount(classes, weights, states.n_classes)
+    chosen = np.union1d(sample_of(np.arange(len(labels))), np.unique(labels, return_index=True)[1])
     keys = np.full((MAX_SUFFIX + 1, len(chosen)), -1)
     tokens = specimens.tokens[entries["form"][chosen]]
-    collect_suffix_keys(specimens.codes, tokens, classes[chosen], specimens.vocabulary.characters, keys)
+    collect_suffix_keys(
+        specimens.codes, tokens, classes[chosen], specimens.vocabulary.characters, keys
+    )
+    keys[1:, ~varied[classes[chosen]]] = -1
     present = keys >= 0
     cells, counts = sum_by_key(
-        (keys * n_labels + labels[chosen])[present], np.broadcast_to(weights[chosen], keys.shape)[present]
+        (keys * n_labels + labels[chosen])[present],
+        np.broadcast_to(weights[chosen], keys.shape)[present],
     )
     contexts, owners = np.unique(cells // n_labels, return_inverse=True)
     totals = np.bincount(owners, counts)
@@ -90,6 +94,7 @@ def fit_suffixes(specimens: Specimens) -> storage.Fields:
     kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < MAX_SHARES]
     fields: storage.Fields = {
         "capital_rates": rates,
+        "suffix_depths": (MAX_SUFFIX * varied).astype(np.uint8),
         "suffix_sizes": np.bincount(owners[kept]).astype(np.uint8),
         "suffix_labels": (cells[kept] % n_labels).astype(np.uint16),
         "suffix_shares": np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),
@@ -133,7 +138,12 @@ class NewClasses:
         owners, classes = np.nonzero(counts)
         major = counts[owners, classes] > 0.4 * totals[owners]
         frequency = np.log2(np.clip(totals, 1, 16)).astype(np.int64)
-        features = [clues.features, 2 * classes + major, suffixes[owners] + classes, 128 + frequency]
+        features = [
+            clues.features,
+            2 * classes + major,
+            suffixes[owners] + classes,
+            128 + frequency,
+        ]
         return Examples.of(
             np.concatenate([clues.owners, owners, owners, np.arange(len(words))]),
             np.concatenate(features) & _SLOT,
@@ -143,4 +153,4 @@ class NewClasses:
     def __call__(self, words: np.ndarray) -> np.ndarray:
         counts = self._specimens.class_counts(words)
         chances = predict(_in_rows(self._clues(words, counts), self._rows), self._weights)
-        return chances * (self._trust * np.minimum(counts.sum(1, keepdims=True), 1))
+        return chances * (NEW_WEIGHT * self._trust * np.minimum(counts.sum(1, keepdims=True), 1))

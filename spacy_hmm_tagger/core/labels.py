@@ -1,5 +1,6 @@
 """What the model predicts for a word, and the classes that transitions back off to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -7,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 COLUMNS = ("tag", "pos", "morph")
+DETAILS = ("confidence", "alternatives", "unseen")  # what else can be told of a word
 VARIANTS = ("textbook", "bigram", "trigram")
 UPOS = frozenset(
-    "ADJ ADP ADV AUX CCONJ CONJ DET EOL INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB X".split()
+    ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "EOL", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SPACE", "SYM", "VERB", "X"]
 )
 BARE = "?"  # the `pos` of a token that came as (word, tag)
 MAX_LABELS = 8_000
@@ -37,6 +39,12 @@ def checked_variant(variant: str) -> str:
     if variant not in VARIANTS:
         raise ValueError(f"variant must be one of {', '.join(VARIANTS)}; got {variant!r}")
     return variant
+
+
+def checked_lang(lang: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", lang):
+        raise ValueError(f"lang must be a language code such as 'en' or 'xx'; got {lang!r}")
+    return lang
 
 
 def cleaned(value: str | None) -> str:

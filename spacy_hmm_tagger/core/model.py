@@ -1,7 +1,8 @@
 """A fitted model: its labels and tables, and the counts that they came from."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -12,15 +13,16 @@ import numpy as np
 from . import storage
 from .arrays import starts_of
 from .constraints import Lexicon, Pins, checked_lexicon
-from .counts import Counts, read_labels
+from .counts import Counter, Counts
 from .decoding import Decoding
 from .emissions import Emissions
-from .labels import COLUMNS, UPOS, VARIANTS, Label, checked_label
+from .labels import COLUMNS, VARIANTS, Label, checked_label
 from .states import States
+from .tagging import Tagging, gather
 from .tally import tally
-from .text import END, joined
+from .text import joined
 from .textbook import Textbook, fit_textbook
-from .transitions import build_transitions
+from .transitions import build_transitions, sketch_of
 
 # Batches of about this many words keep the lattice in the processor's cache.
 _BATCH_WORDS = 4096
@@ -42,11 +44,16 @@ class Description:
     def from_file(cls, stored: Any) -> "Description":
         types = {"variant": str, "lang": str, "wanted": list, "columns": list}
         types |= dict.fromkeys(("sentences", "tokens", "unlabelled"), float)
-        typed = isinstance(stored, dict) and {key: type(value) for key, value in stored.items()} == types
+        typed = (
+            isinstance(stored, dict)
+            and {key: type(value) for key, value in stored.items()} == types
+        )
         storage.require(typed, "its description is incomplete")
         named = all(name in COLUMNS for name in stored["wanted"] + stored["columns"])
         counted = all(0 <= stored[name] < 1e18 for name in ("sentences", "tokens", "unlabelled"))
-        storage.require(stored["variant"] in VARIANTS and named and counted, "its description is wrong")
+        storage.require(
+            stored["variant"] in VARIANTS and named and counted, "its description is wrong"
+        )
         return cls(**stored)
 
 
@@ -70,7 +77,11 @@ class Model:
             self.emissions = Emissions(fields, states)
             mass = np.exp(self.emissions.listing.log_mass[0])
             self.transitions = build_transitions(fields, states, mass, about.variant == "trigram")
+        self.sketch = sketch_of(self.transitions)
         self.label_columns = np.array(labels, object).T.copy()
+        self.filled = [
+            name for name, column in zip(COLUMNS, self.label_columns, strict=True) if any(column)
+        ]
         self.tags = tuple(sorted({label.tag for label in labels[1:]}))
         self.tag_array = np.array(self.tags, object)
         self.label_tag = np.searchsorted(self.tag_array, self.label_columns[0])
@@ -97,30 +108,30 @@ class Model:
     def from_bytes(cls, data: bytes) -> "Model":
         body = storage.unpack_file(data)
         fields = storage.unpack_fields(body.get("tables"))
-        labels = read_labels(storage.take_text(fields, "labels"))
+        labels = storage.take_labels(storage.unpack_fields(body.get("labels")))
         storage.require(labels and all(label.tag for label in labels), "its labels are wrong")
         about = Description.from_file(body.get("about"))
-        lexicon = storage.take_text(storage.unpack_fields(body.get("lexicon")), "entries")
+        lexicon = storage.unpack_fields(body.get("lexicon"))
         model = cls(about, [Label(), *labels], fields, body.get("counts"))
         model._packed_tables = body["tables"]
         try:
-            for label in labels:
-                storage.require(checked_label(*label).pos in {"", label.pos} & {"", *UPOS}, "a UPOS")
-            entries = (entry.split(END) for entry in lexicon.split(END * 2 + "\n")[:-1])
-            return model.with_lexicon({word: tags for word, *tags in entries})
-        except ValueError as error:
+            if any(checked_label(*label).pos != label.pos for label in labels):
+                raise ValueError("a UPOS is misspelt")
+            return model.with_lexicon(json.loads(storage.take_text(lexicon, "json")))
+        except (AttributeError, RecursionError, ValueError) as error:
             raise storage.ModelFileError(f"the model is damaged ({error})") from None
 
     def to_bytes(self) -> bytes:
-        labels = "".join(value + END for label in self.labels[1:] for value in label)
-        lexicon = "".join(END.join((word, *tags)) + END * 2 + "\n" for word, tags in self.lexicon.items())
         counts = self._counts
         return storage.pack_file(
             {
                 "about": asdict(self.about),
-                "tables": self._packed_tables or storage.pack_fields(self.fields | {"labels": labels}),
-                "lexicon": storage.pack_fields({"entries": lexicon}),
-                "counts": storage.pack_fields(counts.to_fields()) if isinstance(counts, Counts) else counts,
+                "labels": storage.pack_fields(storage.label_fields(self.labels[1:])),
+                "tables": self._packed_tables or storage.pack_fields(self.fields),
+                "lexicon": storage.pack_fields({"json": json.dumps(self.lexicon)}),
+                "counts": storage.pack_fields(counts.to_fields())
+                if isinstance(counts, Counts)
+                else counts,
             }
         )
 
@@ -134,6 +145,37 @@ class Model:
         model = copy.copy(self)
         model.lexicon = checked_lexicon(lexicon, self.tags)
         return model
+
+    def with_counts(self, more: Counts, variant: str, lang: str, wanted: Sequence[str]) -> "Model":
+        """The model that this one's counts and further ones give together."""
+        if self.counts is None:
+            raise ValueError(
+                "this model was made from tables, not from counts, so it cannot be updated"
+            )
+        model = Model.fit(
+            Counter().add_counts(self.counts).add_counts(more).counts(), variant, lang, wanted
+        )
+        # One side must not leave all of the other unlabelled, by filling a column that it lacks.
+        added = more.tagged_tokens() or more.counts.sum()
+        if added and model.about.tokens <= max(self.about.tokens, added) + 0.001 * min(
+            self.about.tokens, added
+        ):
+            raise ValueError(
+                f"the new sentences must fill the model's columns ({', '.join(self.about.columns)}) "
+                "and no others, or be pairs of word and tag, as in a .tsv file"
+            )
+        return model.with_lexicon(self.lexicon)
+
+    def tag(
+        self,
+        sentences: Sequence[Sequence[str]],
+        pins: Pins = (),
+        details: Collection[str] = (),
+        exact: bool = False,
+    ) -> Tagging:
+        if len(sentences) == 1:
+            return gather([self.decode_one(sentences[0], pins, exact)], details)
+        return gather(self.decode(sentences, pins, exact), details)
 
     def decode_one(
         self, words: Sequence[str], pins: Pins = (), exact: bool = False, joint: bool = False

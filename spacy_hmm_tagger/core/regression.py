@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import owners_of, spans, starts_of
 from .kernels.fitting import adagrad, sum_rows
+from .kernels.instructions import padded
 
 RATE = 0.12
 DECAY = 3e-3
@@ -47,7 +48,7 @@ def fit_weights(
 ) -> np.ndarray:
     """Fit (feature, class) weights. Each pass lists the examples that it visits."""
     n_classes = targets.shape[1]
-    weights = np.zeros((n_features, -(-n_classes // 16) * 16), np.float32)  # whole SIMD vectors
+    weights = np.zeros((n_features, padded(n_classes)), np.float32)
     order = np.concatenate([shuffled(numbers, seed) for seed, numbers in enumerate(passes)])
     adagrad(
         examples.starts,
@@ -60,7 +61,7 @@ def fit_weights(
         np.float32(DECAY),
         DROPOUT,
     )
-    return np.ascontiguousarray(weights[:, :n_classes])
+    return weights[:, :n_classes] * np.float32(1 - DROPOUT)
 
 
 def predict(examples: Examples, weights: np.ndarray) -> np.ndarray:

@@ -26,7 +26,10 @@ def _common_endings(text: str) -> str:
     """The endings that most often make one known word of another, such as -s and -ing."""
     known = set(words_of(text.lower()))
     endings = collections.Counter(
-        word[-k:] for word in known for k in (1, 2, 3) if len(word) - k >= MIN_STEM and word[:-k] in known
+        word[-k:]
+        for word in known
+        for k in (1, 2, 3)
+        if len(word) - k >= MIN_STEM and word[:-k] in known
     )
     ranked = sorted(endings, key=lambda ending: (-endings[ending], ending))
     return "".join(ending + END for ending in ranked[:MAX_ENDINGS])
@@ -35,7 +38,9 @@ def _common_endings(text: str) -> str:
 class Specimens:
     """Forms and families under the vocabulary's numbers, each as a token that the kernels can read."""
 
-    def __init__(self, text: str, spelled: Spelling, vocabulary: Vocabulary, states: States) -> None:
+    def __init__(
+        self, text: str, spelled: Spelling, vocabulary: Vocabulary, states: States
+    ) -> None:
         self.codes, self.vocabulary, self.states = code_points(text), vocabulary, states
         self.n_forms = len(spelled.ends)
         self.endings = _common_endings(text)
@@ -45,14 +50,22 @@ class Specimens:
         self.tokens["start"] = np.append(0, spelled.ends[:-1] + 1)[spelled_as]
         self.tokens["end"] = spelled.ends[spelled_as]
         self.tokens["form"], self.tokens["family"] = spelled_as, families[spelled_as]
-        self.tokens["case"], self.tokens["kind"] = spelled.cases[spelled_as], spelled.kinds[spelled_as]
+        self.tokens["case"], self.tokens["kind"] = (
+            spelled.cases[spelled_as],
+            spelled.kinds[spelled_as],
+        )
         self.tokens["caseless"][self.n_forms :] = True
         self.counts = np.exp(vocabulary.words["log_count"][:-1]).round(6)
 
     def clues(self, words: np.ndarray) -> Examples:
-        starts, clues = np.zeros(len(words) + 1, np.int64), np.empty(len(words) * MAX_CLUES, np.int64)
-        endings, classes = ending_table(self.endings), self.states.state_class
-        collect_clues(self.codes, self.tokens[words], self.vocabulary, endings, classes, starts, clues)
+        starts, clues = (
+            np.zeros(len(words) + 1, np.int64),
+            np.empty(len(words) * MAX_CLUES, np.int64),
+        )
+        endings, classes = ending_table(self.endings), self.states.state_class.astype(np.uint8)
+        collect_clues(
+            self.codes, self.tokens[words], self.vocabulary, endings, classes, starts, clues
+        )
         return Examples(starts, clues[: starts[-1]])
 
     def class_counts(self, words: np.ndarray) -> np.ndarray:
@@ -63,4 +76,6 @@ class Specimens:
         owners = owners_of(sizes)
         own = tokens["caseless"][owners] | (entries["form"] == tokens["form"][owners])
         classes = self.states.state_class[entries["state"]]
-        return count_table(owners, classes, entries["count"] * own, (len(words), self.states.n_classes))
+        return count_table(
+            owners, classes, entries["count"] * own, (len(words), self.states.n_classes)
+        )

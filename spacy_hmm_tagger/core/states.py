@@ -22,7 +22,9 @@ class States:
     @classmethod
     def of(cls, label_class: np.ndarray, word_state_labels: np.ndarray) -> "States":
         generic = np.repeat(np.arange(1, len(label_class)), KINDS)
-        return cls(label_class.astype(np.int32), np.r_[0, generic, word_state_labels].astype(np.int32))
+        return cls(
+            label_class.astype(np.int64), np.r_[0, generic, word_state_labels].astype(np.int64)
+        )
 
     @classmethod
     def from_fields(cls, fields: storage.Fields, n_labels: int) -> "States":
@@ -55,7 +57,11 @@ class States:
 
 
 def choose_states(
-    label_class: np.ndarray, families: np.ndarray, labels: np.ndarray, kinds: np.ndarray, counts: np.ndarray
+    label_class: np.ndarray,
+    families: np.ndarray,
+    labels: np.ndarray,
+    kinds: np.ndarray,
+    counts: np.ndarray,
 ) -> tuple[States, np.ndarray]:
     """Give frequent pairs of family and label a state. Returns the states, and each entry's."""
     n_labels = len(label_class)

@@ -3,11 +3,14 @@
 import hashlib
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from srsly import msgpack
+
+from .labels import MAX_LABELS, Label
+from .text import END, words_of
 
 FORMAT = "spacy-hmm-tagger"
 VERSION = 1
@@ -145,3 +148,19 @@ def take_sorted(fields: Fields, name: str, below: int) -> np.ndarray:
     rising = keys.size == 0 or keys[-1] < below and (keys[1:] > keys[:-1]).all()
     require(rising, f"{name} is out of order")
     return keys
+
+
+def label_fields(labels: Iterable[Label]) -> Fields:
+    return {"labels": "".join(value + END for label in labels for value in label)}
+
+
+def take_labels(fields: Fields) -> list[Label]:
+    values = words_of(take_text(fields, "labels"))
+    require(len(values) % 3 == 0 and len(values) <= 3 * MAX_LABELS, "its labels are wrong")
+    return list(map(Label, values[::3], values[1::3], values[2::3]))
+
+
+def peek_tags(data: bytes) -> tuple[str, ...]:
+    """A model's tags, without building its tables."""
+    labels = take_labels(unpack_fields(unpack_file(data).get("labels")))
+    return tuple(sorted({label.tag for label in labels}))

@@ -78,7 +78,9 @@ def _meanings(raw_labels: Sequence[Label], columns: Sequence[str]) -> list[list[
     return meanings
 
 
-def _check_coverage(counts: Counts, totals: np.ndarray, usable: np.ndarray, columns: Sequence[str]) -> None:
+def _check_coverage(
+    counts: Counts, totals: np.ndarray, usable: np.ndarray, columns: Sequence[str]
+) -> None:
     """Refuse to drop most of a corpus because a few of its tokens fill another column."""
     if totals[~usable].sum() > totals[usable].sum():
         dropped = counts.labels[int(np.argmax(totals * ~usable))]
@@ -125,13 +127,23 @@ def tally(counts: Counts, wanted: Sequence[str]) -> Tally:
     label_totals = np.bincount(keys % n_labels, totals[owners + RESERVED], n_labels) + 1e-9
     parts = [(owners, keys, np.ones(len(keys)))]
     if not sure.all():
-        seen = dict(zip(*map(np.ndarray.tolist, sum_by_key(keys, totals[owners + RESERVED])), strict=True))
+        seen = dict(
+            zip(*map(np.ndarray.tolist, sum_by_key(keys, totals[owners + RESERVED])), strict=True)
+        )
         for entry, word in zip(used[~sure].tolist(), used_words[~sure].tolist(), strict=True):
             option = np.array(options[raw_of_entry[entry]])
             shares = np.array([seen.get(key, 0.0) for key in (word * n_labels + option).tolist()])
             shares += label_totals[option] / label_totals[option].sum() * (not shares.any())
-            kept = np.argsort(-shares, kind="stable")[: (shares >= _LEAST_SHARE * shares.max()).sum()]
-            parts.append((np.full(len(kept), entry), word * n_labels + option[kept], shares[kept] / shares[kept].sum()))
+            kept = np.argsort(-shares, kind="stable")[
+                : (shares >= _LEAST_SHARE * shares.max()).sum()
+            ]
+            parts.append(
+                (
+                    np.full(len(kept), entry),
+                    word * n_labels + option[kept],
+                    shares[kept] / shares[kept].sum(),
+                )
+            )
     owners, keys, shares = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(owners, kind="stable")
     entry_keys, part_entries = np.unique(keys[order], return_inverse=True)

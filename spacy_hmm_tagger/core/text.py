@@ -1,8 +1,8 @@
 """Words as the kernels read them: one array of code points."""
 
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -20,15 +20,18 @@ def normalised_word(word: str) -> str:
 
 def joined(sentences: Sequence[Iterable[str]], n_words: int) -> str:
     """All the words, normalised, with END after each."""
+    words: list[str] = []
+    deque(map(words.extend, sentences), 0)
+    if len(words) != n_words:
+        raise ValueError("a sentence does not hold as many words as its length says")
+    words.append("")
     try:
-        text = END.join(chain(*sentences, ("",)))
+        text = END.join(words)
     except TypeError:
-        word = next(word for word in chain(*sentences) if not isinstance(word, str))
+        word = next(word for word in words if not isinstance(word, str))
         raise TypeError(f"a word must be a string, not {word!r}") from None
     if text.count(END) != n_words:
-        text = END.join([*map(normalised_word, chain(*sentences)), ""])
-        if text.count(END) != n_words:
-            raise ValueError("a sentence does not hold as many words as its length says")
+        text = END.join(map(normalised_word, words))
     return normalised(text)
 
 

@@ -32,7 +32,9 @@ class Textbook:
         self.end = storage.take(fields, "end", "f8", (n,), most=1) if "end" in fields else None
         self.unlisted = storage.take(fields, "unlisted", "f8", (n,), most=1)
         # The last column is that of the unseen words.
-        self.sizes = storage.take(fields, "sizes", "u2", (self.text.count(END) + 1,)).astype(np.int64)
+        self.sizes = storage.take(fields, "sizes", "u2", (self.text.count(END) + 1,)).astype(
+            np.int64
+        )
         self.firsts = starts_of(self.sizes)
         self.states = storage.take(fields, "states", "u2", (int(self.firsts[-1]),), most=n - 1)
         self.probabilities = storage.take(fields, "probabilities", "f8", self.states.shape, most=1)
@@ -54,7 +56,7 @@ class Textbook:
         forms = np.array([self._numbers.get(word, -1) for word in words_of(text)], np.int64)
         return Candidates(
             np.arange(len(forms) + 1) * self.width,
-            np.tile(np.arange(1, self.width + 1), len(forms)),
+            np.tile(np.arange(1, self.width + 1, dtype=np.uint16), len(forms)),
             log(self.columns(forms)).ravel(),
             forms.view(_TOKEN),
         )
@@ -80,11 +82,18 @@ def fit_textbook(tally: Tally) -> storage.Fields:
     """Add ADD_K to every count. The unseen word counts as often as the words seen once."""
     n, n_words = len(tally.labels) - 1, len(tally.words)
     known = tally.previous != UNKNOWN
-    first, second = tally.entry_labels[tally.previous[known]], tally.entry_labels[tally.entries[known]]
+    first, second = (
+        tally.entry_labels[tally.previous[known]],
+        tally.entry_labels[tally.entries[known]],
+    )
     steps = count_table(first, second - 1, tally.counts[known], (n + 1, n)) + ADD_K
     steps /= steps.sum(1, keepdims=True)
 
-    words, states, counts = tally.entry_words[1:], tally.entry_labels[1:] - 1, tally.entry_counts[1:]
+    words, states, counts = (
+        tally.entry_words[1:],
+        tally.entry_labels[1:] - 1,
+        tally.entry_counts[1:],
+    )
     unseen = np.bincount(states, counts * (np.bincount(words, counts)[words] <= 1), n)
     totals = np.bincount(states, counts, n) + unseen + ADD_K * (n_words + 1)
     states = np.append(states, np.arange(n))
@@ -130,7 +139,9 @@ def given_tables(
                 words.setdefault(normalised_word(word), len(words))
     tags = sorted(found)
     if not 0 < len(tags) <= MAX_LABELS or not all(tag and END not in tag for tag in tags):
-        raise ValueError(f"the tables must name between 1 and {MAX_LABELS:,} tags, none of them empty")
+        raise ValueError(
+            f"the tables must name between 1 and {MAX_LABELS:,} tags, none of them empty"
+        )
 
     def as_array(row: Row) -> np.ndarray:
         return np.array([row.get(tag, 0) for tag in tags], float)

@@ -10,6 +10,7 @@ from . import storage
 from .arrays import count_table, log, starts_of, sum_by_key
 from .kernels import trellis
 from .kernels.hashing import hash_table
+from .kernels.pruning import COST_STEPS, Sketch
 from .kernels.trellis import BOUNDARY, PAIR, Transitions
 from .states import States
 from .tally import Tally
@@ -17,7 +18,7 @@ from .tally import Tally
 CLASS_SMOOTHING = 4.0
 TRIGRAM_SMOOTHING = 5.0
 TRIGRAM_POWER = 0.85
-LABEL_SMOOTHING = 5.0
+LABEL_SMOOTHING = 10.0
 STATE_SMOOTHING = 15.0
 PAIR_SMOOTHING = 6.0
 FOLLOWER_SMOOTHING = 5.0
@@ -34,7 +35,9 @@ def count_steps(tally: Tally, states: States, entry_states: np.ndarray) -> stora
     keys = (state_of[tally.previous] * n_states + current) * (n_classes + 1) + following
     first = tally.previous == BOUNDARY
     openings = states.state_class[current[first]] + np.int64(n_states * n_states * (n_classes + 1))
-    keys, counts = sum_by_key(np.append(keys, openings), np.append(tally.counts, tally.counts[first]))
+    keys, counts = sum_by_key(
+        np.append(keys, openings), np.append(tally.counts, tally.counts[first])
+    )
     fields: storage.Fields = {}
     storage.put_sorted(fields, "steps", keys)
     storage.put_counts(fields, "step_counts", counts)
@@ -52,7 +55,9 @@ def _discounted(
     return shares, 1.0 - np.bincount(contexts, shares, n_contexts)
 
 
-def _smoothed(counts: np.ndarray, groups: np.ndarray, lower: np.ndarray, smoothing: float) -> np.ndarray:
+def _smoothed(
+    counts: np.ndarray, groups: np.ndarray, lower: np.ndarray, smoothing: float
+) -> np.ndarray:
     """P(column | row, the column's group), given the same at the lower level."""
     n_groups = int(groups.max()) + 1
     cells = np.flatnonzero(counts)
@@ -94,7 +99,11 @@ def _class_tables(
 
 
 def _state_tables(
-    states: States, state_mass: np.ndarray, first: np.ndarray, second: np.ndarray, counts: np.ndarray
+    states: States,
+    state_mass: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    counts: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """P(label' | label, class') and P(state' | label', class), from counts of pairs of states."""
     label_class, state_label = states.label_class, states.state_label
@@ -135,17 +144,24 @@ def build_transitions(
     histories = (first_class * n_classes + second_class)[pair_of]
     trigram_counts = count_table(histories, following, counts, (n_classes**2, n_classes))
 
-    next_class, factors, norms = _class_tables(states, next_counts, trigram_counts if trigram else None)
+    next_class, factors, norms = _class_tables(
+        states, next_counts, trigram_counts if trigram else None
+    )
     label_steps, after_class = _state_tables(states, state_mass, first, second, pair_counts)
 
     pairs = np.zeros(n_pairs, PAIR)
     contexts = first * n_classes + second_class
-    shares, backoff = _discounted(contexts, pair_counts, n_states * n_classes, PAIR_SMOOTHING, DISCOUNT)
+    shares, backoff = _discounted(
+        contexts, pair_counts, n_states * n_classes, PAIR_SMOOTHING, DISCOUNT
+    )
     lower = label_steps[states.state_label[first], states.state_label[second]]
     pairs["log_step"] = log(shares + backoff[contexts] * lower * after_class[second, first_class])
 
     shares, left = _discounted(pair_of, counts, n_pairs, FOLLOWER_SMOOTHING, DISCOUNT)
-    lower = next_class[second[pair_of], following] * factors.reshape(-1, n_classes)[histories, following]
+    lower = (
+        next_class[second[pair_of], following]
+        * factors.reshape(-1, n_classes)[histories, following]
+    )
     followers = shares + (left / norms[second, first_class])[pair_of] * lower
     pairs["log_backoff"] = log(left)
     starts = starts_of(np.bincount(pair_of, minlength=n_pairs))
@@ -158,8 +174,8 @@ def build_transitions(
     by_class[..., trellis.PAIR_BACKOFF] = backoff.reshape(n_states, n_classes)
     by_class[..., trellis.AFTER_CLASS] = after_class
     return Transitions(
-        state_label=states.state_label,
-        state_class=state_class,
+        state_label=states.state_label.astype(np.uint16),
+        state_class=state_class.astype(np.uint8),
         by_class=log(by_class),
         log_label_steps=np.log(label_steps, out=label_steps),
         log_trigrams=log(factors.astype(np.float32)),
@@ -178,15 +194,31 @@ def plain_transitions(start: np.ndarray, steps: np.ndarray, end: np.ndarray) -> 
     table = np.zeros((n_states, n_states))
     table[BOUNDARY, 1:], table[1:, 1:] = start, steps
     return Transitions(
-        state_label=np.arange(n_states, dtype=np.int32),
-        state_class=np.minimum(np.arange(n_states, dtype=np.int32), 1),
+        state_label=np.arange(n_states, dtype=np.uint16),
+        state_class=np.minimum(np.arange(n_states), 1).astype(np.uint8),
         by_class=np.zeros((n_states, 2, 4), np.float32),
         log_label_steps=log(table),
         log_trigrams=np.zeros((2, 2, 2), np.float32),
-        pair_index=np.full((1, 2), -1, np.int64),
+        pair_index=np.zeros(1, np.int64),
         pairs=np.zeros(0, PAIR),
         log_followers=np.zeros(0, np.float32),
         log_ends=log(np.append(0, end)),
         log_go_on=-np.inf,
         log_stop=0.0,
     )
+
+
+def sketch_of(transitions: Transitions) -> Sketch:
+    """The rough first-order model that prunes."""
+
+    def costs(log_probabilities: np.ndarray) -> np.ndarray:
+        scaled = np.multiply(log_probabilities, -COST_STEPS, dtype=np.float32)
+        return np.clip(scaled, 0, 254, out=scaled).round(out=scaled).astype(np.uint8)
+
+    labels, classes = transitions.state_label, transitions.state_class
+    fields = (trellis.NEXT_CLASS, trellis.AFTER_CLASS)
+    by_class = np.stack([costs(transitions.by_class[..., field]) for field in fields], axis=1)
+    by_label = costs(transitions.log_label_steps)
+    opening = by_class[BOUNDARY, 0, classes].astype(np.int16) + by_label[BOUNDARY, labels]
+    go_on = round(-COST_STEPS * transitions.log_go_on) if transitions.log_go_on > -np.inf else -1
+    return Sketch(labels, classes, by_class, by_label, opening + by_class[:, 1, BOUNDARY], go_on)

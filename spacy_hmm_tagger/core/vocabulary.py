@@ -54,7 +54,12 @@ def _characters() -> np.ndarray:
     letters = codes.view("<U1")
     table = np.zeros(len(codes), CHARACTER)
     table["category"] = np.select(
-        [folded != codes, np.char.islower(letters), np.char.isdigit(letters), np.char.isalpha(letters)],
+        [
+            folded != codes,
+            np.char.islower(letters),
+            np.char.isdigit(letters),
+            np.char.isalpha(letters),
+        ],
         [spelling.BIG, spelling.SMALL, spelling.DIGIT, spelling.LETTER],
     )
     table["category"][-1] = spelling.LETTER
@@ -121,14 +126,20 @@ def build_vocabulary(fields: storage.Fields, states: States) -> Vocabulary:
     storage.require(in_range and np.bincount(families).all(), "a family has no word")
     n_families = int(families.max()) + 1
     sizes = storage.take(fields, "entry_sizes", "u2", (n_forms,), least=1)
-    entry_states = storage.take(fields, "entry_states", "u2", (int(sizes.sum()),), 1, len(states) - 1)
+    entry_states = storage.take(
+        fields, "entry_states", "u2", (int(sizes.sum()),), 1, len(states) - 1
+    )
     counts = storage.take_counts(fields, "entry_counts", len(entry_states))
     forms = np.repeat(np.arange(n_forms), sizes)
     entry_families = families[forms]
 
     entries = np.empty(len(forms), ENTRY)
     order = np.argsort(entry_families, kind="stable")
-    entries["form"], entries["state"], entries["count"] = forms[order], entry_states[order], counts[order]
+    entries["form"], entries["state"], entries["count"] = (
+        forms[order],
+        entry_states[order],
+        counts[order],
+    )
 
     words = np.zeros(n_forms + n_families + 1, WORD)
     form_counts, family_counts = np.bincount(forms, counts), np.bincount(entry_families, counts)
@@ -143,7 +154,7 @@ def build_vocabulary(fields: storage.Fields, states: States) -> Vocabulary:
         by_class = count_table(entry_families, states.state_class[entry_states], counts, shape)
         fields["top_classes"] = by_class.argmax(1).astype(np.uint8)
     top_classes = storage.take(fields, "top_classes", "u1", (n_families,), 1, states.n_classes - 1)
-    words["top_class"][n_forms:-1] = top_classes
+    top_classes = np.pad(top_classes, (n_forms, 1))
 
     characters = _characters().copy()
     characters["log_probability"] = _character_model(text)
@@ -154,4 +165,4 @@ def build_vocabulary(fields: storage.Fields, states: States) -> Vocabulary:
         np.concatenate([spelled.form_keys, family_keys, mark_keys]),
         np.append(np.arange(n_forms + n_families), mark_forms),
     )
-    return Vocabulary(characters, index, words, entries)
+    return Vocabulary(characters, index, words, top_classes, entries)

@@ -14,7 +14,8 @@ from .guess import (
     list_states,
     new_scratch,
 )
-from .hashing import MISSING, find
+from .hashing import MISSING, expect, find
+from .instructions import prefetch
 from .jit import helper, kernel
 from .spelling import NUMERIC, PLAIN, Vocabulary, character, read_family, read_form
 
@@ -34,24 +35,36 @@ class Listing(NamedTuple):
 
 
 @helper
-def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -> None:
+def _read_tokens(
+    text: np.ndarray, vocabulary: Vocabulary, listing: Listing, tokens: np.ndarray
+) -> None:
+    """Look up each word, in three passes that each fetch what the next one needs."""
     start = 0
-    for i in range(len(tokens)):
-        token = tokens[i]
-        end, key = read_form(text, start)
-        form = find(vocabulary.index, key)
-        token["start"], token["end"], token["form"] = start, end, form
-        if form != MISSING:
-            word = vocabulary.words[form]
+    for token in tokens:
+        token["start"] = start
+        token["end"], token["key"] = read_form(text, start)
+        expect(vocabulary.index, token["key"])
+        start = token["end"] + 1
+    for token in tokens:
+        token["form"] = find(vocabulary.index, token["key"])
+        prefetch(vocabulary.words, token["form"])
+        prefetch(vocabulary.words, token["form"] + 1)
+    for token in tokens:
+        if token["form"] != MISSING:
+            word = vocabulary.words[token["form"]]
             token["family"], token["surprise"] = word["family"], word["surprise"]
             token["case"], token["kind"] = word["case"], word["kind"]
+            prefetch(listing.states, word["first_listed"])
+            prefetch(listing.costs, word["first_listed"])
         else:
-            key, case, token["kind"] = read_family(text, start, end, vocabulary.characters)
+            key, case, token["kind"] = read_family(
+                text, token["start"], token["end"], vocabulary.characters
+            )
             family = find(vocabulary.index, key)
             token["family"], token["case"], token["surprise"] = family, case, NEW_CASE_COSTS[case]
             if family != MISSING:
                 token["surprise"] += max(vocabulary.words[family]["log_count"], 0.0) + 0.5
-        start = end + 1
+                prefetch(vocabulary.entries, vocabulary.words[family]["first_entry"])
 
 
 @helper
@@ -103,7 +116,7 @@ def find_candidates(
     """
     n_tokens = bounds[-1]
     tokens = np.empty(n_tokens, TOKEN)
-    _read_tokens(text, vocabulary, tokens)
+    _read_tokens(text, vocabulary, listing, tokens)
     mode_costs = np.empty(MODES, np.float64)
     for sentence in range(len(bounds) - 1):
         choose_modes(tokens, bounds[sentence], bounds[sentence + 1], mode_costs)
@@ -118,7 +131,7 @@ def find_candidates(
     for i in range(len(widened)):
         capacity += widened[i] * len(listing.floor_labels)
     starts = np.empty(n_tokens + 1, np.int64)
-    states = np.empty(capacity, np.int64)
+    states = np.empty(capacity, np.uint16)
     log_emissions = np.empty(capacity, np.float64)
     scratch = new_scratch(len(guess.capital_rate))
     guessed = np.empty(MAX_LISTED, np.uint16)

@@ -33,6 +33,7 @@ TOKEN = np.dtype(
     [
         ("start", "i8"),
         ("end", "i8"),
+        ("key", "i8"),
         ("form", "i4"),  # MISSING for an unseen one
         ("family", "i4"),
         ("surprise", "f4"),

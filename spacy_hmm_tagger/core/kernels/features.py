@@ -6,7 +6,7 @@ finds its weights, and the rest lets an explanation name it.
 
 import numpy as np
 
-from .hashing import BASE, MISSING, SPREAD, extend, find, top_bits
+from .hashing import BASE, MISSING, SPREAD, expect, extend, find, top_bits
 from .jit import helper
 from .spelling import BIG, CAPITALISED, FAMILY_SALT, SMALL, SYMBOL, Vocabulary, character
 
@@ -45,8 +45,12 @@ def _clue(clue_type: int, detail: int, value: int, context: int) -> int:
 @helper
 def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
     """The commonest class of a known family, or 0."""
-    family = find(vocabulary.index, hashed + FAMILY_SALT)
-    return 0 if family == MISSING else np.int64(vocabulary.words[family]["top_class"])
+    return np.int64(vocabulary.top_classes[find(vocabulary.index, hashed + FAMILY_SALT)])
+
+
+@helper
+def _extended(word: int, endings: np.ndarray, k: int) -> int:
+    return word * POWERS[endings[k, 1]] + endings[k, 0]
 
 
 @helper
@@ -90,6 +94,11 @@ def find_clues(
     Nothing here depends on the word's own counts, so a known word looks as it would unseen.
     """
     length, shape, hyphen = hash_prefixes(text, token, vocabulary.characters, prefixes)
+    for k in range(1, min(length - MIN_STEM + 1, 8)):
+        expect(vocabulary.index, prefixes[length - k] + FAMILY_SALT)
+        expect(vocabulary.index, part_hash(prefixes, k, length) + FAMILY_SALT)
+    for k in range(len(endings)):
+        expect(vocabulary.index, _extended(prefixes[length], endings, k) + FAMILY_SALT)
     casing = 3 if token["caseless"] else 2 if token["kind"] == CAPITALISED else 1
     clues[0] = _clue(BIAS, 0, 0, 0)
     clues[1] = _clue(SHAPE, 0, shape, casing)
@@ -136,7 +145,7 @@ def find_clues(
             n += 1
             break
     for k in range(len(endings) if length >= MIN_STEM else 0):
-        top = _top_class(vocabulary, prefixes[length] * POWERS[endings[k, 1]] + endings[k, 0])
+        top = _top_class(vocabulary, _extended(prefixes[length], endings, k))
         clues[n] = _clue(EXTENDED, k, extend(k, top), 0)
         clues[n + 1] = _clue(EXTENDED, k, extend(k, top), casing)
         n += 2 * (top != 0)
@@ -147,12 +156,14 @@ def find_clues(
         stop = vocabulary.words[family + 1]["first_entry"]
         total = 0.0
         for e in range(first, stop):
-            total += vocabulary.entries[e]["count"] * (vocabulary.entries[e]["form"] != token["form"])
+            total += vocabulary.entries[e]["count"] * (
+                vocabulary.entries[e]["form"] != token["form"]
+            )
         limit = n + MAX_RELATIVES
         for e in range(first, stop):
             entry = vocabulary.entries[e]
             if entry["form"] != token["form"] and entry["count"] > 0.02 * total and n < limit:
-                top = state_class[entry["state"]]
+                top = np.int64(state_class[entry["state"]])
                 clues[n] = _clue(OTHER_CASE, top, top, 2 * casing + (entry["count"] > 0.4 * total))
                 n += 1
     return n, length

@@ -31,7 +31,11 @@ def collect_clues(
 
 @kernel
 def collect_suffix_keys(
-    text: np.ndarray, tokens: np.ndarray, classes: np.ndarray, characters: np.ndarray, keys: np.ndarray
+    text: np.ndarray,
+    tokens: np.ndarray,
+    classes: np.ndarray,
+    characters: np.ndarray,
+    keys: np.ndarray,
 ) -> None:
     """Write to keys[k, i] the key of classes[i] and the last k letters of token i, if it has them."""
     prefixes = new_scratch(1).prefixes

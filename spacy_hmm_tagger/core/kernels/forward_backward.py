@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .jit import count_bits, helper, kernel
+from .instructions import count_bits
+from .jit import helper, kernel
 from .trellis import (
     BOUNDARY,
     Edges,
@@ -16,22 +17,38 @@ from .trellis import (
 
 
 @helper
-def _log_sum_into(
+def _best_into(
     log_sums: np.ndarray,
     into: np.ndarray,
     log_values: np.ndarray,
     out_of: np.ndarray,
     edges: Edges,
-    n_edges: int,
-    sums: np.ndarray,
+    n: int,
 ) -> None:
-    """log_sums[j] = ln Σ exp(log_values[out_of[e]] + score[e]) over the edges with into[e] == j."""
+    """log_sums[j] = the most of log_values[out_of[e]] + score[e], over edges with into[e] == j."""
     for node in range(len(log_sums)):
-        log_sums[node], sums[node] = -np.inf, 0.0
-    for edge in range(n_edges):
+        log_sums[node] = -np.inf
+    for edge in range(n):
         score = log_values[out_of[edge]] + edges.log_scores[edge]
         log_sums[into[edge]] = max(log_sums[into[edge]], score)
-    for edge in range(n_edges):
+
+
+@helper
+def _add_the_rest(
+    log_sums: np.ndarray,
+    into: np.ndarray,
+    log_values: np.ndarray,
+    out_of: np.ndarray,
+    edges: Edges,
+    n: int,
+    sums: np.ndarray,
+) -> None:
+    """Turn each of the greatest terms that `_best_into` found into the logarithm of the whole sum."""
+    if n == len(log_sums) == 1:
+        return
+    for node in range(len(log_sums)):
+        sums[node] = 0.0
+    for edge in range(n):
         gap = log_values[out_of[edge]] + edges.log_scores[edge] - log_sums[into[edge]]
         if gap > -45:  # anything less is lost in rounding; an impossible node gives NaN
             sums[into[edge]] += np.exp(gap)
@@ -40,8 +57,13 @@ def _log_sum_into(
 
 
 @kernel
-def forward(transitions: Transitions, lattice: Lattice, keep: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return ln P(words) for each sentence and, if `keep`, ln α for every node in turn."""
+def forward(
+    transitions: Transitions, lattice: Lattice, keep: bool, best_only: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return ln P(words) for each sentence and, if `keep`, ln α for every node in turn.
+
+    `best_only` takes the best path into each node for the sum, which gives Viterbi's δ.
+    """
     edges = new_edges(lattice)
     width = lattice.most_nodes
     log_alpha = np.empty(lattice.n_nodes if keep else 2 * width, np.float64)
@@ -56,7 +78,9 @@ def forward(transitions: Transitions, lattice: Lattice, keep: bool) -> tuple[np.
             offset = offset if keep else (i & 1) * width
             now = log_alpha[offset : offset + count_nodes(lattice, i)]
             n_edges = list_edges(transitions, lattice, i, first, edges)
-            _log_sum_into(now, edges.targets, before, edges.sources, edges, n_edges, sums)
+            _best_into(now, edges.targets, before, edges.sources, edges, n_edges)
+            if not best_only:
+                _add_the_rest(now, edges.targets, before, edges.sources, edges, n_edges, sums)
             before = now
             offset += len(now)
         if stop > first:
@@ -95,10 +119,13 @@ def backward(
             for node in range(len(now)):
                 if i == stop - 1:  # dividing by P(words) here turns each α·β into a posterior
                     now[node] = transitions.log_stop - log_likelihoods[sentence]
-                posteriors[candidate_of(lattice, i, node)] += np.exp(log_alpha[offset + node] + now[node])
+                posteriors[candidate_of(lattice, i, node)] += np.exp(
+                    log_alpha[offset + node] + now[node]
+                )
             before = log_beta[1 - (i & 1), : count_nodes(lattice, i - 1) if i > first else 1]
             n_edges = list_edges(transitions, lattice, i, first, edges)
-            _log_sum_into(before, edges.sources, now, edges.targets, edges, n_edges, sums)
+            _best_into(before, edges.sources, now, edges.targets, edges, n_edges)
+            _add_the_rest(before, edges.sources, now, edges.targets, edges, n_edges, sums)
 
             for edge in range(n_edges if len(pair_starts) else 0):
                 source, target = edges.sources[edge], edges.targets[edge]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from .features import MAX_CLUES, MAX_LETTERS, MAX_SUFFIX, SLOT_BITS, find_clues, suffix_key
-from .hashing import MISSING, find
+from .features import MAX_CLUES, MAX_LETTERS, SLOT_BITS, find_clues, suffix_key
+from .hashing import MISSING, expect, find
+from .instructions import LANES, add_lanes, prefetch
 from .jit import helper
 from .spelling import CAPITALISED, KINDS, NUMERIC, PLAIN, Vocabulary
 
@@ -20,13 +21,14 @@ MAX_LISTED = 32
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
 
-PRIOR_WEIGHT = 0.3
+PRIOR_WEIGHT = 0.7
 DISCOUNT = 0.3
 OTHER_CASE_LIMIT = 4.0
 OTHER_CASE_RIVAL = 4.2  # the guess's weight against the counts in other letter cases
 # A label is listed if it weighs CUTOFF * (all the word's weight) ** CUTOFF_POWER or more.
-CUTOFF = 2e-3
-CUTOFF_POWER = 0.7
+CUTOFF = 1.5e-3
+CUTOFF_POWER = 0.6
+LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
 
 SHARE = np.dtype([("label", "i4"), ("share", "f4")])
 
@@ -35,9 +37,9 @@ class Guess(NamedTuple):
     """P(class | word) by logistic regression, and P(label | class, word) by suffixes."""
 
     slot_rows: np.ndarray  # a clue's row of `weights`; row 0 is zeros
-    weights: np.ndarray  # int8 (row, MAX_CLASSES)
+    weights: np.ndarray  # int8 (row, class), padded to whole LANES
     endings: np.ndarray  # (ending, [hash, length]): what most often extends a known word
-    only_label: np.ndarray  # by class: its label, or 0 where it has several
+    suffix_depths: np.ndarray  # by class: the longest suffix that tells its labels apart
     suffix_index: np.ndarray  # hash table from a suffix key to first << 8 | number of shares
     shares: np.ndarray  # SHARE; what a suffix's shares leave over goes to the shorter suffix
     capital_rate: np.ndarray  # by label: how many of its rare words are capitalised
@@ -88,9 +90,7 @@ def _spread(
     guess: Guess, scratch: Scratch, n: int, length: int, word_class: int, mass: float, least: float
 ) -> int:
     """Share a class's mass among its labels, from the longest known suffix to the empty one."""
-    if guess.only_label[word_class]:
-        return _add(scratch, n, np.int64(guess.only_label[word_class]), mass)
-    for suffix in range(min(length, MAX_SUFFIX), -1, -1):
+    for suffix in range(min(length, np.int64(guess.suffix_depths[word_class])), -1, -1):
         found = find(guess.suffix_index, suffix_key(scratch.prefixes, length, suffix, word_class))
         if found != MISSING:
             left = mass
@@ -127,15 +127,14 @@ def list_states(
         logits[c] = 0
     for i in range(n_clues):
         scratch.clues[i] = guess.slot_rows[scratch.clues[i] & ((1 << SLOT_BITS) - 1)]
+        prefetch(guess.weights, scratch.clues[i] * guess.weights.shape[1])
     for i in range(n_clues):
-        add_row(logits, guess.weights, scratch.clues[i])
-    n_classes = len(guess.only_label)
-    best = logits[1]
-    for c in range(2, n_classes):
-        best = max(best, logits[c])
-    normaliser = 0.0
-    for c in range(1, n_classes):
-        normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
+        for c in range(0, guess.weights.shape[1], LANES):
+            add_lanes(logits, c, guess.weights, scratch.clues[i] * guess.weights.shape[1] + c)
+    n_classes = len(guess.suffix_depths)
+    logits[0] = best = np.int16(-(2**15))
+    for c in range(n_classes):
+        best = best if best > logits[c] else logits[c]
 
     first = stop = 0
     if token["family"] != MISSING:
@@ -147,7 +146,9 @@ def list_states(
             own += vocabulary.entries[e]["count"]
         else:
             others += vocabulary.entries[e]["count"]
-    others_share = min(others, OTHER_CASE_LIMIT) / (min(others, OTHER_CASE_LIMIT) + OTHER_CASE_RIVAL)
+    others_share = min(others, OTHER_CASE_LIMIT) / (
+        min(others, OTHER_CASE_LIMIT) + OTHER_CASE_RIVAL
+    )
     n = 0
     for e in range(first, stop):
         entry = vocabulary.entries[e]
@@ -157,8 +158,17 @@ def list_states(
             weight = PRIOR_WEIGHT * others_share * entry["count"] / others
         n = _add(scratch, n, np.int64(guess.state_label[entry["state"]]), weight)
     least = CUTOFF * (own + PRIOR_WEIGHT) ** CUTOFF_POWER
-    scale = PRIOR_WEIGHT * (1 - others_share) / normaliser
+    classes, n_likely = scratch.clues, 0
     for c in range(1, n_classes):
+        classes[n_likely] = c
+        n_likely += (best - logits[c] < LOGIT_RANGE) | (own > 0)
+    normaliser = 0.0
+    for c in classes[:n_likely]:
+        normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
+        for suffix in range(1, min(length, np.int64(guess.suffix_depths[c])) + 1):
+            expect(guess.suffix_index, suffix_key(scratch.prefixes, length, suffix, c))
+    scale = PRIOR_WEIGHT * (1 - others_share) / normaliser
+    for c in classes[:n_likely]:
         mass = scale * EXP_OF_MINUS[min(best - logits[c], 255)] + new_classes[c]
         if mass >= least:
             n = _spread(guess, scratch, n, length, c, mass, least)
@@ -211,9 +221,3 @@ def _keep(states: np.ndarray, costs: np.ndarray, n: int, state: int, share: floa
     if cost < costs[worst]:
         states[worst], costs[worst] = state, cost
     return n
-
-
-@helper
-def add_row(logits: np.ndarray, weights: np.ndarray, row: int) -> None:
-    for c in range(weights.shape[1]):
-        logits[c] += weights[row, c]

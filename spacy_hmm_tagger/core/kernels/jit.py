@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit, types
+from numba import njit
 from numba.core import event
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,12 +31,6 @@ def helper(function: Function) -> Function:
     # Without the runtime, numba counts no references, which would cost more than the work.
     register = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
     return cast(Function, register(function))
-
-
-@intrinsic
-def count_bits(typing_context: Any, mask: Any) -> Any:
-    """The number of ones in a 64-bit mask."""
-    return types.int64(types.int64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
 class _CompilationNotice(event.Listener):

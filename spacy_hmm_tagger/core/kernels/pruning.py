@@ -1,86 +1,187 @@
-"""Cuts each word's candidates down to those that fit the words before it."""
+"""Cuts each word's candidates down to those that fit the words on both sides of it.
+
+A first-order model in whole numbers, small enough to stay in the processor's cache, finds the
+cost of the best path through each candidate. The full model then scores only the near ones.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from .jit import count_bits, helper, kernel
-from .trellis import BOUNDARY, NEXT_CLASS, Transitions, log_smooth_step
+from .instructions import count_bits, prefetch
+from .jit import helper, kernel
+from .trellis import BOUNDARY
+
+COST_STEPS = 8  # to a nat
+LEAVING, ARRIVING = range(2)
+_DROPPED = 1 << 28
+
+
+class Sketch(NamedTuple):
+    """-ln P(state' | state), roughly, as the sum of three small costs."""
+
+    state_label: np.ndarray
+    state_class: np.ndarray
+    by_class: np.ndarray  # uint8 (state, LEAVING for or ARRIVING from, class)
+    by_label: np.ndarray  # uint8 (label, label')
+    opening: np.ndarray  # by state: the cost of starting a sentence with it
+    go_on: int  # the cost of a further sentence; negative where there is none
 
 
 @helper
-def _log_step(transitions: Transitions, previous: int, state: int) -> float:
-    """A cheap first-order estimate of ln P(state | previous state)."""
-    next_class = transitions.by_class[previous, transitions.state_class[state], NEXT_CLASS]
-    return next_class + log_smooth_step(transitions, previous, state)
+def _step(sketch: Sketch, previous: int, state: int) -> int:
+    cost = np.int64(sketch.by_label[sketch.state_label[previous], sketch.state_label[state]])
+    cost += sketch.by_class[previous, LEAVING, sketch.state_class[state]]
+    return cost + sketch.by_class[state, ARRIVING, sketch.state_class[previous]]
+
+
+@helper
+def _search_forward(
+    sketch: Sketch,
+    first: int,
+    stop: int,
+    starts: np.ndarray,
+    log_emissions: np.ndarray,
+    states: np.ndarray,
+    found: np.ndarray,
+    ends: np.ndarray,
+    beam: int,
+) -> None:
+    """List in found[ends[i]:ends[i + 1]] the candidates of word i that a beam search reaches."""
+    before = kept = ends[first]
+    ended, last, row = 0, len(starts) - 1, 2 * sketch.by_class.shape[2]
+    for i in range(first, stop):
+        n, best = kept, _DROPPED
+        for candidate in range(starts[min(i + 2, last)], starts[min(i + 3, last)]):
+            prefetch(sketch.by_class, states[candidate] * row)
+            prefetch(sketch.by_class, states[candidate] * row + row - 1)
+        reference = log_emissions[starts[i]]
+        for candidate in range(starts[i], starts[i + 1]):
+            state = states[candidate]
+            cost = ended + sketch.opening[state]
+            for k in range(before, kept):
+                cost = min(cost, found[k]["forward"] + _step(sketch, found[k]["state"], state))
+            emission = int((reference - log_emissions[candidate]) * COST_STEPS)
+            reached = found[n]
+            reached["state"], reached["candidate"] = state, candidate
+            reached["forward"], reached["emission"] = cost + emission, emission
+            best = min(best, cost + emission)
+            n += 1
+        before, ended = kept, _DROPPED
+        for k in range(before, n):
+            cost = found[k]["forward"] - best
+            found[kept] = found[k]
+            found[kept]["forward"] = cost
+            ended = min(ended, cost + sketch.by_class[found[k]["state"], LEAVING, BOUNDARY])
+            kept += cost <= beam
+        ended += sketch.go_on
+        ends[i + 1] = kept
+
+
+@helper
+def _search_backward(
+    sketch: Sketch,
+    first: int,
+    stop: int,
+    found: np.ndarray,
+    ends: np.ndarray,
+    sizes: np.ndarray,
+    breaks: np.ndarray,
+    beam: int,
+    break_beam: int,
+) -> None:
+    """Move to the front the sizes[i] candidates on near paths; note where such a path ends."""
+    opened = 0  # the cost of the rest, if a sentence starts after this word
+    after = after_end = 0
+    for i in range(stop - 1, first - 1, -1):
+        best = best_broken = _DROPPED
+        for k in range(ends[i], ends[i + 1]):
+            state = found[k]["state"]
+            cost = opened + sketch.by_class[state, LEAVING, BOUNDARY]
+            best_broken = min(best_broken, found[k]["forward"] + cost)
+            for j in range(after, after_end):
+                cost = min(cost, found[j]["backward"] + _step(sketch, state, found[j]["state"]))
+            found[k]["backward"] = cost
+            best = min(best, found[k]["forward"] + cost)
+        breaks[i] = best_broken <= best + break_beam
+        after = after_end = ends[i]
+        opened = _DROPPED
+        for k in range(ends[i], ends[i + 1]):
+            near = found[k]["forward"] + found[k]["backward"] <= best + beam
+            cost = found[k]["backward"] + found[k]["emission"] - best
+            opened = min(opened, cost + sketch.opening[found[k]["state"]])
+            found[after_end] = found[k]
+            found[after_end]["backward"] = cost
+            after_end += near
+        opened += sketch.go_on
+        sizes[i] = after_end - after
+
+
+_REACHED = np.dtype(
+    [
+        ("state", "u4"),
+        ("candidate", "u4"),
+        ("forward", "i4"),
+        ("backward", "i4"),
+        ("emission", "i4"),
+    ]
+)
 
 
 @kernel
 def prune(
-    transitions: Transitions,
+    sketch: Sketch,
     bounds: np.ndarray,
     starts: np.ndarray,
     states: np.ndarray,
     log_emissions: np.ndarray,
-    beam: float,
-    break_beam: float,
+    beams: tuple[int, int, int],
 ) -> tuple[np.ndarray, int, int, int]:
-    """Keep, in place, the candidates that a beam search reaches within `beam` nats of its best.
+    """Prune in place, and return the last four fields of the Lattice.
 
-    A sentence may end between two words if that costs less than `break_beam` more than going
-    on. Infinite beams keep everything. Returns the last four fields of the Lattice.
+    `beams` are the costs above the best at which the forward search gives up, a candidate is
+    dropped, and a sentence may no longer end between two words. Negative ones keep everything.
     """
-    next_classes = np.empty(bounds[-1], np.int64)
-    longest = 1
-    for i in range(bounds[-1]):
-        longest = max(longest, starts[i + 1] - starts[i])
-    kept_scores = np.zeros(longest, np.float64)
-    scores = np.zeros(longest, np.float64)
-    may_break = transitions.log_go_on > -np.inf
+    n_words = bounds[-1]
+    next_classes = np.empty(n_words, np.int64)
+    if beams[0] >= 0:
+        found = np.empty(starts[n_words], _REACHED)
+        firsts = np.empty(n_words + 1, np.int64)
+        sizes = np.empty(n_words, np.int64)
+        firsts[0] = 0
+        for sentence in range(len(bounds) - 1):
+            first, stop = bounds[sentence], bounds[sentence + 1]
+            _search_forward(
+                sketch, first, stop, starts, log_emissions, states, found, firsts, beams[0]
+            )
+            _search_backward(
+                sketch, first, stop, found, firsts, sizes, next_classes, beams[1], beams[2]
+            )
+        n = 0
+        for i in range(n_words):
+            for k in range(firsts[i], firsts[i] + sizes[i]):
+                states[n], log_emissions[n] = (
+                    found[k]["state"],
+                    log_emissions[found[k]["candidate"]],
+                )
+                n += 1
+            starts[i + 1] = n
+    else:
+        for i in range(n_words):
+            next_classes[i] = sketch.go_on >= 0
 
-    n = read = 0
+    n_nodes, most_nodes, most_edges = 0, 1, 1
     for sentence in range(len(bounds) - 1):
-        first, stop = bounds[sentence], bounds[sentence + 1]
-        for i in range(first, stop):
-            size = starts[i + 1] - read
-            before = starts[i - 1] if i > first else n
-            best = best_broken = 0.0
-            if beam < np.inf:
-                ended = 0.0 if i == first else -np.inf
-                for k in range(n - before):
-                    end = transitions.by_class[states[before + k], BOUNDARY, NEXT_CLASS]
-                    ended = max(ended, kept_scores[k] + end + transitions.log_go_on)
-                best = best_broken = -np.inf
-                for c in range(size):
-                    state = states[read + c]
-                    broken = score = ended + _log_step(transitions, BOUNDARY, state)
-                    for k in range(n - before):
-                        step = _log_step(transitions, states[before + k], state)
-                        score = max(score, kept_scores[k] + step)
-                    scores[c] = score + log_emissions[read + c]
-                    if i == stop - 1:
-                        scores[c] += transitions.by_class[state, BOUNDARY, NEXT_CLASS]
-                    best = max(best, scores[c])
-                    best_broken = max(best_broken, scores[c] + broken - score)
-
-            starts[i] = kept = n
-            classes = np.int64(may_break and best_broken >= best - break_beam) << BOUNDARY
-            for c in range(size):
-                keep = np.int64(not scores[c] < best - beam)
-                states[n], log_emissions[n] = states[read + c], log_emissions[read + c]
-                kept_scores[n - kept] = scores[c] - best
-                classes |= keep << transitions.state_class[states[n]]
-                n += keep
-            read += size
-            if i > first:
-                next_classes[i - 1] = classes
-            next_classes[i] = 1 << BOUNDARY
-    starts[bounds[-1]] = n
-
-    n_nodes, most_nodes, most_edges, size_before = 0, 1, 1, 1
-    for i in range(bounds[-1]):
-        size = starts[i + 1] - starts[i]
-        nodes = size * count_bits(next_classes[i])
-        n_nodes += nodes
-        most_nodes = max(most_nodes, nodes)
-        most_edges = max(most_edges, (1 + may_break) * size_before * nodes)
-        size_before = size
+        ways = 1
+        for i in range(bounds[sentence], bounds[sentence + 1]):
+            if i + 1 == bounds[sentence + 1]:
+                next_classes[i] = 1 << BOUNDARY
+            else:
+                for candidate in range(starts[i + 1], starts[i + 2]):
+                    next_classes[i] |= 1 << np.int64(sketch.state_class[states[candidate]])
+            size = starts[i + 1] - starts[i]
+            nodes = size * count_bits(next_classes[i])
+            n_nodes += nodes
+            most_nodes, most_edges = max(most_nodes, nodes), max(most_edges, ways * nodes)
+            ways = size * (1 + (next_classes[i] >> BOUNDARY & 1))
     return next_classes, n_nodes, most_nodes, most_edges

@@ -30,7 +30,6 @@ WORD = np.dtype(
         ("first_entry", "i4"),
         ("case", "u1"),
         ("kind", "u1"),
-        ("top_class", "u1"),
     ],
     align=True,
 )
@@ -43,6 +42,7 @@ class Vocabulary(NamedTuple):
     characters: np.ndarray  # CHARACTER by code point; the last stands for all higher ones
     index: np.ndarray  # hash table from a form's or a family's key to its number
     words: np.ndarray  # WORD
+    top_classes: np.ndarray  # by word: a family's commonest class; 0 for the sentinel
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by family
 
 

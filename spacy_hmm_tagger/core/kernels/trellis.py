@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from .hashing import MISSING, find
-from .jit import count_bits, helper, kernel
+from .hashing import MISSING, expect, find
+from .instructions import count_bits, prefetch
+from .jit import helper, kernel
 
 BOUNDARY = 0  # as a state, a label and a class
 
@@ -74,7 +75,7 @@ class Edges(NamedTuple):
 @register_jitable
 def new_edges(lattice: Lattice) -> Edges:
     size = lattice.most_edges
-    return Edges(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.float64))
+    return Edges(np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.float64))
 
 
 @helper
@@ -136,6 +137,25 @@ def log_class_step(
 
 
 @helper
+def expect_edges(transitions: Transitions, lattice: Lattice, i: int) -> None:
+    """Start to load what the edges of word i will need."""
+    n_classes, n_fields = transitions.by_class.shape[1:]
+    for candidate in range(lattice.starts[i], lattice.starts[i + 1]):
+        state = np.int64(lattice.states[candidate])
+        for before in range(lattice.starts[i - 1], lattice.starts[i]):
+            previous = np.int64(lattice.states[before])
+            expect(transitions.pair_index, previous << 16 | state)
+            prefetch(
+                transitions.by_class,
+                (state * n_classes + transitions.state_class[previous]) * n_fields,
+            )
+            prefetch(
+                transitions.by_class,
+                (previous * n_classes + transitions.state_class[state]) * n_fields,
+            )
+
+
+@helper
 def list_edges(transitions: Transitions, lattice: Lattice, i: int, first: int, edges: Edges) -> int:
     """Fill `edges` for word i of the sentence that starts at word `first`; return how many.
 
@@ -155,13 +175,13 @@ def list_edges(transitions: Transitions, lattice: Lattice, i: int, first: int, e
 
     n = target = 0
     for candidate in range(lattice.starts[i], lattice.starts[i + 1]):
-        state = lattice.states[candidate]
-        word_class = transitions.state_class[state]
+        state = np.int64(lattice.states[candidate])
+        word_class = np.int64(transitions.state_class[state])
         place = rank(classes_before, word_class)
         for way in range(n_direct + n_broken):
             score = lattice.log_emissions[candidate]
             if way < n_direct:
-                previous, source = lattice.states[before + way], way * stride + place
+                previous, source = np.int64(lattice.states[before + way]), way * stride + place
             else:
                 previous, source = BOUNDARY, (way - n_direct) * stride
                 score += log_go_on + transitions.by_class[BOUNDARY, word_class, NEXT_CLASS]
@@ -194,6 +214,6 @@ def log_state_row(transitions: Transitions, previous: int, states: np.ndarray) -
     """ln P(state | previous state, its own class) for the given states."""
     row = np.empty(len(states), np.float64)
     for i in range(len(states)):
-        pair = find_pair(transitions, previous, states[i])
-        row[i] = log_state_step(transitions, previous, states[i], pair)
+        pair = find_pair(transitions, previous, np.int64(states[i]))
+        row[i] = log_state_step(transitions, previous, np.int64(states[i]), pair)
     return row

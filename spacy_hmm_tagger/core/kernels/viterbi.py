@@ -4,7 +4,17 @@ import numpy as np
 
 from .hashing import extend
 from .jit import helper, kernel
-from .trellis import Lattice, Transitions, candidate_of, count_nodes, list_edges, new_edges
+from .trellis import (
+    Lattice,
+    Transitions,
+    candidate_of,
+    count_nodes,
+    expect_edges,
+    list_edges,
+    new_edges,
+)
+
+_AHEAD = 4
 
 
 @kernel
@@ -12,23 +22,31 @@ def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.
     """Return each word's label and node on the best path, and whether every sentence has one."""
     edges = new_edges(lattice)
     log_best = np.empty((2, lattice.most_nodes), np.float64)  # for this word and the one before
-    came_from = np.empty(lattice.n_nodes, np.int32)
+    came_from = np.empty(lattice.n_nodes, np.uint32)
     nodes = np.empty(lattice.bounds[-1], np.int64)
     labels = np.empty(lattice.bounds[-1], np.int64)
     possible = True
+    smoothed = transitions.log_go_on > -np.inf
     for sentence in range(len(lattice.bounds) - 1):
         first, stop = lattice.bounds[sentence], lattice.bounds[sentence + 1]
         now = offset = 0
         log_best[now, 0], n_nodes = 0.0, 1
         for i in range(first, stop):
+            if smoothed and i + _AHEAD < lattice.bounds[-1]:
+                expect_edges(transitions, lattice, i + _AHEAD)
+            if smoothed and n_nodes == 1 and count_nodes(lattice, i) == 1:
+                came_from[offset] = 0  # all paths share this step, so its score decides nothing
+                offset += 1
+                continue
             now, n_nodes = 1 - now, count_nodes(lattice, i)
             for node in range(n_nodes):
                 log_best[now, node], came_from[offset + node] = -np.inf, 0
             for edge in range(list_edges(transitions, lattice, i, first, edges)):
                 source, target = edges.sources[edge], edges.targets[edge]
                 score = log_best[1 - now, source] + edges.log_scores[edge]
-                if score > log_best[now, target]:
-                    log_best[now, target], came_from[offset + target] = score, source
+                better = score > log_best[now, target]
+                came_from[offset + target] = source if better else came_from[offset + target]
+                log_best[now, target] = max(score, log_best[now, target])
             offset += n_nodes
 
         node = 0
@@ -47,7 +65,9 @@ HYPOTHESIS = np.dtype([("log_score", "f8"), ("tags", "i8"), ("came_from", "i8"),
 
 
 @helper
-def _offer(ranked: np.ndarray, node: int, log_score: float, tags: int, came_from: int, tag: int) -> bool:
+def _offer(
+    ranked: np.ndarray, node: int, log_score: float, tags: int, came_from: int, tag: int
+) -> bool:
     """Rank a path among a node's best, one for each sequence of tags. False if it is too poor."""
     place = ranked.shape[1] - 1
     if log_score <= ranked[node, place]["log_score"]:
@@ -61,7 +81,12 @@ def _offer(ranked: np.ndarray, node: int, log_score: float, tags: int, came_from
             ranked[node, place] = ranked[node, place - 1]
             place -= 1
         path = ranked[node, place]
-        path["log_score"], path["tags"], path["came_from"], path["tag"] = log_score, tags, came_from, tag
+        path["log_score"], path["tags"], path["came_from"], path["tag"] = (
+            log_score,
+            tags,
+            came_from,
+            tag,
+        )
     return True
 
 
@@ -89,7 +114,9 @@ def n_best(
             for place in range(n):
                 path = ranked[source, place]
                 score = path["log_score"] + edges.log_scores[edge]
-                if not _offer(ranked, target, score, extend(path["tags"], tag), source * n + place, tag):
+                if not _offer(
+                    ranked, target, score, extend(path["tags"], tag), source * n + place, tag
+                ):
                     break
         before, offset = offset, offset + count_nodes(lattice, i)
     for source in range(before, offset):

@@ -1,0 +1,54 @@
+"""Finds a treebank's train, dev and test files in a folder, checks them, and writes them as .spacy."""
+
+import hashlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import srsly
+import typer
+
+from spacy_hmm_tagger.formats.corpus import FORMATS, format_of
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+
+def find_part(folder: Path, part: str) -> Path | None:
+    found = [
+        path
+        for path in sorted(folder.glob("*"))
+        if part in re.split(r"[\W_]+", path.name.lower()) and (name := format_of(path)) and FORMATS[name].has_tags
+    ]
+    if len(found) > 1:
+        raise SystemExit(f"{folder} has several {part} files; keep one of {', '.join(path.name for path in found)}")
+    return found[0] if found else None
+
+
+def check_asset(path: Path) -> None:
+    """`spacy project assets` reports success after a failed download, and keeps a damaged file."""
+    for asset in srsly.read_yaml(PROJECT / "project.yml")["assets"]:
+        if "checksum" in asset and (PROJECT / asset["dest"]).resolve() == path.resolve():
+            if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != asset["checksum"]:
+                raise SystemExit(f"{path} is damaged; delete it, and run `spacy project assets --extra`")
+
+
+def main(folder: Path, output: Path) -> None:
+    train, dev, test = (find_part(folder, part) for part in ("train", "dev", "test"))
+    if train is None or dev is None and test is None:
+        raise SystemExit(
+            f"{folder} needs a train file, and a dev or test file, such as xx-ud-train.conllu; "
+            "`spacy project assets --extra` fetches UD English-EWT"
+        )
+    # Dev data chooses nothing when an HMM is fitted, so either part can stand in for the other.
+    for part, path in (("train", train), ("dev", dev or test), ("test", test or dev)):
+        assert path is not None
+        check_asset(path)
+        command = [sys.executable, "-m", "spacy_hmm_tagger", "convert", str(path), str(output / f"{part}.spacy")]
+        if subprocess.run(command, check=False).returncode:
+            raise SystemExit(1)
+        print(f"{path} -> {output / part}.spacy")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,196 @@
+"""Takes the decoding of one sentence apart, so that it can be explained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .constraints import unknown_tag
+from .decoding import Decoding
+from .emissions import Emissions
+from .kernels.casing import MODE_NAMES
+from .kernels.trellis import BOUNDARY, Transitions, log_class_row, log_state_row
+from .labels import Label
+from .model import Model
+from .reasons import Clue, deciding_clues
+from .textbook import Textbook
+
+MAX_WORDS = 1000
+START, END = "<s>", "</s>"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One tag at one word. Each figure sums, or takes the best of, the states behind the tag."""
+
+    tag: str
+    posterior: float
+    log_emission: float
+    log_viterbi: float  # δ: the best path up to here
+    log_forward: float  # α: all paths up to here
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    log_value: float
+    is_emission: bool
+    position: int  # of the word that it leads to; one past the last for the end
+
+
+@dataclass(frozen=True)
+class Column:
+    word: str
+    cells: list[Cell]  # likeliest first
+    unseen: bool
+    letter_case: str  # how the word's surroundings are written, where that is not ordinary
+    clues: list[Clue]
+
+
+@dataclass(frozen=True)
+class Trace:
+    columns: list[Column]
+    tags: list[str]
+    given: bool  # whether the tags were given, or chosen
+    factors: list[Factor]  # of the best path that has these tags
+    log_joint: float  # of all paths that have these tags
+    log_likelihood: float
+    rival: tuple[list[str], float] | None  # the best other tags, and the score of their best path
+
+
+def _log_arrival(
+    transitions: Transitions, previous: int, states: np.ndarray, go_on: float
+) -> np.ndarray:
+    """ln P(states | previous), less the choice of class that a node has already made."""
+    row = log_state_row(transitions, previous, states)
+    if previous == BOUNDARY:
+        row += (
+            go_on + log_class_row(transitions, BOUNDARY, BOUNDARY)[transitions.state_class[states]]
+        )
+    return row
+
+
+def _table(part: Decoding, combine: np.ufunc) -> list[np.ndarray]:
+    """α by np.logaddexp, or δ by np.maximum, for each word's candidates."""
+    lattice, transitions = part.lattice, part.model.transitions
+    log_nodes, node_starts = part.forward(best_only=combine is np.maximum)[1], part.node_starts()
+    table = []
+    before = lattice.states[:0]
+    for i in range(lattice.bounds[-1]):
+        owned = slice(lattice.starts[i], lattice.starts[i + 1])
+        states = lattice.states[owned]
+        ways = [_log_arrival(transitions, BOUNDARY, states, 0.0)] if i == 0 else []
+        if i > 0:
+            classes = [c for c in range(64) if lattice.next_classes[i - 1] >> c & 1]
+            nodes = log_nodes[node_starts[i - 1] : node_starts[i]].reshape(len(before), -1)
+            places = np.searchsorted(classes, transitions.state_class[states])
+            for previous, row in zip(before.tolist(), nodes, strict=True):
+                ways.append(row[places] + _log_arrival(transitions, previous, states, 0.0))
+                if classes[0] == BOUNDARY:
+                    ways.append(
+                        row[0] + _log_arrival(transitions, BOUNDARY, states, transitions.log_go_on)
+                    )
+        table.append(combine.reduce(ways) + lattice.log_emissions[owned])
+        before = states
+    return table
+
+
+def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
+    lattice, model = part.lattice, part.model
+    posteriors = part.tag_posteriors() if possible else [{}] * lattice.bounds[-1]
+    columns = []
+    for i, (delta, alpha) in enumerate(
+        zip(_table(part, np.maximum), _table(part, np.logaddexp), strict=True)
+    ):
+        owned = slice(lattice.starts[i], lattice.starts[i + 1])
+        tags, emissions = model.state_tag[lattice.states[owned]], lattice.log_emissions[owned]
+        cells = []
+        for tag in np.unique(tags[emissions > -np.inf]).tolist():
+            own = np.flatnonzero(tags == tag)
+            best = own[np.argmax(delta[own])]
+            figures = emissions[best], delta[best], np.logaddexp.reduce(alpha[own])
+            cells.append(
+                Cell(model.tags[tag], posteriors[i].get(model.tags[tag], 0.0), *map(float, figures))
+            )
+        columns.append(sorted(cells, key=lambda cell: (-cell.posterior, -cell.log_emission)))
+    return columns
+
+
+def _factors(part: Decoding, words: Sequence[str]) -> list[Factor]:
+    """The factors of the best path, in the order of the product."""
+    lattice, model = part.lattice, part.model
+    transitions, nodes = model.transitions, part.best_path(required=False)[1]
+    factors = []
+    previous = state = BOUNDARY
+    names = [START]
+
+    def history() -> str:
+        return ", ".join(names[-2:] if model.about.variant == "trigram" else names[-1:])
+
+    def add_end(position: int, log_then: float, name: str) -> None:
+        log_end = log_class_row(transitions, previous, state)[BOUNDARY] + log_then
+        factors.append(Factor(f"P({name} | {history()})", float(log_end), False, position))
+
+    for i, word in enumerate(words):
+        classes = int(lattice.next_classes[i]) % 2**64
+        place, next_class = divmod(int(nodes[i]), classes.bit_count())
+        candidate = lattice.starts[i] + place
+        chosen = lattice.states[candidate : candidate + 1]
+        tag = model.tags[model.state_tag[chosen[0]]]
+        step = log_class_row(transitions, previous, state)[transitions.state_class[chosen[0]]]
+        step += log_state_row(transitions, state, chosen)[0]
+        factors.append(Factor(f"P({tag} | {history()})", float(step), False, i))
+        factors.append(
+            Factor(f"P({word} | {tag})", float(lattice.log_emissions[candidate]), True, i)
+        )
+        previous, state = state, int(chosen[0])
+        names.append(tag)
+        if i + 1 < len(words) and classes >> BOUNDARY & 1 and next_class == 0:
+            add_end(i + 1, transitions.log_go_on, f"{END} {START}")
+            previous = state = BOUNDARY
+            names = [START]
+    if words and (not isinstance(model.emissions, Textbook) or model.emissions.end is not None):
+        add_end(len(words), transitions.log_stop, END)
+    return factors
+
+
+def trace(model: Model, words: Sequence[str], tags: Sequence[str] | None, exact: bool) -> Trace:
+    if len(words) > MAX_WORDS:
+        raise ValueError(f"an explanation covers {MAX_WORDS:,} words at most; got {len(words):,}")
+    for tag in tags or ():
+        if tag not in model.tags:
+            raise ValueError(unknown_tag(tag, model.tags))
+    # Given tags may lie outside the pruned lattice, whose P(W) would then be below their P(W, T).
+    given = tags is not None
+    part = path = model.decode_one(words, exact=exact)
+    if tags is None:
+        tags = model.label_columns[0][part.best_path()[0]].tolist()
+    if len(tags) != len(words):
+        raise ValueError(f"got {len(tags)} tags for {len(words)} words")
+    joint = model.decode_one(words, [Label(tag) for tag in tags], exact=True, joint=True)
+    if given:
+        path = joint
+    log_joint = float(joint.log_likelihoods()[0])
+    total = float(model.decode_one(words, exact=True).log_likelihoods()[0])
+    possible = total > -np.inf
+    rivals = [rival for rival in part.n_best(2) if rival[0] != list(tags)] if possible else []
+
+    columns = []
+    for word, tag, cells, token in zip(
+        words, tags, _cells(part, possible), part.tokens, strict=True
+    ):
+        mode, clues = "", []
+        if isinstance(model.emissions, Emissions):
+            mode = MODE_NAMES[token["mode"]] if token["caseless"] else ""
+            if token["family" if token["caseless"] else "form"] < 0:
+                clues = deciding_clues(model, part.text, token, tag)
+        columns.append(Column(word, cells, bool(token["form"] < 0), mode, clues))
+    return Trace(
+        columns,
+        list(tags),
+        given,
+        _factors(path, words),
+        log_joint,
+        total,
+        next(iter(rivals), None),
+    )

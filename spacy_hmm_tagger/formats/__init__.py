@@ -1,0 +1,1 @@
+"""Readers and writers for corpus formats, one module a format."""

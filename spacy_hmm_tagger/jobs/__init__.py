@@ -1,0 +1,1 @@
+"""Work on whole files: streamed, on several cores, or on a Dask cluster."""

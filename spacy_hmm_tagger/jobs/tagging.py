@@ -1,0 +1,97 @@
+"""Tags blocks of sentences and renders them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from ..core.labels import COLUMNS, UPOS, Label, cleaned
+from ..formats.corpus import FORMATS, Block, check_labels
+from ..formats.sentence import Context, Sentence
+from .writing import Piece
+
+if TYPE_CHECKING:
+    from ..hmm import HMM
+
+
+def _rendered(sentences: Sequence[Sentence], block: Block, output_format: str) -> Piece:
+    render = FORMATS[output_format].render
+    assert render is not None
+    return Piece(render(sentences, block.context), block.context.first_line == 1)
+
+
+def convert_block(task: tuple[Block, str]) -> Piece:
+    block, output_format = task
+    sentences = block.sentences()
+    if output_format == "spacy":
+        check_labels(sentences, block.context)
+    return _rendered(sentences, block, output_format)
+
+
+def locate_failure(
+    hmm: "HMM", sentences: Sequence[Sentence], context: Context, error: ValueError
+) -> ValueError:
+    """The same error, with the file and line of the sentence that causes it."""
+    for sentence in sentences:
+        try:
+            hmm.tag(sentence.words)
+        except ValueError as own:
+            return context.error(sentence.line, str(own))
+    return context.error(0, str(error))
+
+
+@dataclass(frozen=True)
+class Tagger:
+    hmm: "HMM"
+    keep_tags: bool = False
+    details: Sequence[str] = ()
+    exact: bool = False
+
+    def _pins(self, sentences: Sequence[Sentence]) -> list[Label | None]:
+        rows = list(
+            chain.from_iterable(zip(*map(s.column, COLUMNS), strict=True) for s in sentences)
+        )
+        pins = {}
+        for row in set(rows):
+            tag, pos, morph = map(cleaned, row)
+            if "tag" not in self.hmm.model.about.columns and pos:
+                tag = ""  # an XPOS, of which the model knows nothing
+            pos = pos.upper() or (tag if tag in UPOS and tag not in self.hmm.tags else "")
+            pins[row] = Label(tag, pos, morph) if tag or pos or morph else None
+        return list(map(pins.__getitem__, rows))
+
+    def __call__(self, task: tuple[Block, str]) -> Piece:
+        block, output_format = task
+        sentences, model = block.sentences(), self.hmm.model
+        pins = self._pins(sentences) if self.keep_tags else ()
+        try:
+            tagging = model.tag(
+                [sentence.words for sentence in sentences], pins, self.details, self.exact
+            )
+        except ValueError as error:
+            raise locate_failure(self.hmm, sentences, block.context, error) from None
+
+        predicted = model.about.columns if output_format == "conllu" else model.filled
+        tags, pos, morphs = (
+            column[tagging.labels].tolist() if name in predicted else None
+            for name, column in zip(COLUMNS, model.label_columns, strict=True)
+        )
+        if self.keep_tags:
+            for name, values in zip(COLUMNS, (tags, pos, morphs), strict=True):
+                given = chain.from_iterable(sentence.column(name) for sentence in sentences)
+                for i, value in enumerate(given if values else ()):
+                    values[i] = value if cleaned(value) else values[i]  # type: ignore[index]
+        # What the model does not predict passes through, into a file of the same format.
+        passes = self.keep_tags or block.format == output_format
+        first = 0
+        for sentence in sentences:
+            own = slice(first, first + len(sentence.words))
+            sentence.tags = tags[own] if tags is not None else sentence.tags if passes else None
+            sentence.pos = pos[own] if pos is not None else sentence.pos if passes else None
+            sentence.morphs = (
+                morphs[own] if morphs is not None else sentence.morphs if passes else None
+            )
+            if self.details:
+                sentence.details = {name: getattr(tagging, name)[own] for name in self.details}
+            first = own.stop
+        return _rendered(sentences, block, output_format)

@@ -1,0 +1,69 @@
+"""What the entry points register with spaCy."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import registry
+
+from .component import HMMTagger
+from .scorer import score_labels
+
+
+@Language.factory(
+    "hmm_tagger",
+    assigns=["token.tag", "token.pos", "token.morph"],
+    default_config={
+        "model": None,
+        "variant": "trigram",
+        "labels": None,
+        "overwrite": False,
+        "lexicon": None,
+        "extensions": [],
+        "scorer": {"@scorers": "hmm_tagger.scorer.v1"},
+    },
+    default_score_weights={"tag_acc": 1.0, "pos_acc": 0.0, "morph_acc": 0.0},
+)
+def make_hmm_tagger(
+    nlp: Language,
+    name: str,
+    model: str | Path | None,
+    variant: str,
+    labels: list[str] | str | None,
+    overwrite: bool,
+    lexicon: dict[str, Any] | str | Path | None,
+    extensions: list[str],
+    scorer: Callable[..., dict[str, Any]] | None,
+) -> HMMTagger:
+    return HMMTagger(
+        name,
+        lang=nlp.lang or "xx",
+        model=None if model is None else os.fspath(model),
+        variant=variant,
+        labels=labels,
+        overwrite=overwrite,
+        lexicon=os.fspath(lexicon) if isinstance(lexicon, Path) else lexicon,
+        extensions=extensions,
+        scorer=scorer,
+    )
+
+
+@registry.scorers("hmm_tagger.scorer.v1")
+def make_scorer() -> Callable[..., dict[str, Any]]:
+    return score_labels
+
+
+@registry.readers("hmm_tagger.Corpus.v1")
+def make_corpus(
+    path: str | Path | None,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    gold_preproc: bool = False,
+    labels: list[str] | str | None = None,
+) -> Callable[[Language], Iterable[Example]]:
+    from .reader import Corpus
+
+    return Corpus(path, format, encoding, gold_preproc, labels)

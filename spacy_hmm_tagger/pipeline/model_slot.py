@@ -1,0 +1,119 @@
+"""Where a component's model comes from, and how it is saved with the pipeline."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import srsly
+
+from ..files import ENGLISH, PIPELINE_MODEL, write_whole
+
+if TYPE_CHECKING:
+    from ..hmm import HMM
+
+_SETTINGS = "settings.json"
+
+
+def _content(setting: object) -> bytes | None:
+    return (
+        Path(setting).read_bytes() if isinstance(setting, str) and Path(setting).is_file() else None
+    )
+
+
+class ModelSlot:
+    """Holds a model's bytes, and opens them on first use.
+
+    Loading a pipeline first builds its components from their settings. The files that those name
+    may be long gone, so a missing one is an error only once it is needed.
+    """
+
+    def __init__(
+        self, lang: str, model: str | None, lexicon: dict[str, Any] | str | None, bundled: bool
+    ) -> None:
+        self.lang = lang
+        self._settings = {"model": model, "lexicon": lexicon}
+        self._bundled = bundled and lang == "en" and model is None
+        self._name, self._data = model, _content(model)
+        self._lexicon, self._lexicon_data = lexicon, _content(lexicon)  # still to be applied
+        self._hmm: HMM | None = None
+
+    def get(self) -> "HMM":
+        if self._hmm is None:
+            self.put(self._open())
+        assert self._hmm is not None
+        return self._hmm
+
+    def put(self, hmm: "HMM") -> None:
+        from ..formats.lexicon import read_lexicon
+
+        if isinstance(self._lexicon, str):
+            hmm = hmm.with_lexicon(
+                read_lexicon(self._lexicon, hmm.tags, content=self._lexicon_data)
+            )
+        elif self._lexicon is not None:
+            hmm = hmm.with_lexicon(self._lexicon)
+        self._hmm, self._data = hmm, None
+
+    def _open(self) -> "HMM":
+        from ..hmm import HMM
+
+        if self._data is not None:
+            return HMM.from_bytes(self._data, self._name)
+        if self._name is not None:
+            return HMM.load(self._name)
+        if self._bundled:
+            return HMM.english()
+        raise ValueError(
+            f"hmm_tagger has no model yet (language {self.lang!r}; only an English trigram model is bundled). "
+            f"Train one with `hmm-tagger train FILE.conllu -o {self.lang}.hmm --lang {self.lang}`, then pass "
+            f'config={{"model": "{self.lang}.hmm"}}; or fit it with nlp.initialize(lambda: examples).'
+        )
+
+    def tags(self) -> tuple[str, ...]:
+        """spaCy asks for these while it loads a pipeline, so they must not open the model."""
+        from ..core.storage import ModelFileError, peek_tags
+
+        if self._hmm is not None:
+            return self._hmm.tags
+        try:
+            return peek_tags(ENGLISH.read_bytes() if self._bundled else self._data or b"")
+        except ModelFileError:
+            return ()
+
+    def _saved(self) -> tuple[str, bytes | None]:
+        unfitted = self._hmm is None and self._name is None and not self._bundled
+        return json.dumps(
+            self._settings, sort_keys=True
+        ), None if unfitted else self.get().to_bytes()
+
+    def _restore(self, settings: str, data: bytes | None, name: str) -> None:
+        """Take the saved model, unless the loader's config names another."""
+        saved = json.loads(settings)
+        mine = json.loads(json.dumps(self._settings))
+        if data is not None and mine["model"] in (None, saved["model"]):
+            self._hmm, self._data, self._name, self._bundled = None, data, name, False
+            if mine["lexicon"] == saved["lexicon"]:
+                self._lexicon = None  # the saved model holds it
+            self.get()
+
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps(list(self._saved()))
+
+    def from_bytes(self, data: bytes) -> None:
+        settings, model = srsly.msgpack_loads(data)
+        self._restore(settings, model, "the pipeline's bytes")
+
+    def to_disk(self, folder: Path) -> None:
+        settings, data = self._saved()
+        if data is None:
+            (folder / PIPELINE_MODEL).unlink(missing_ok=True)
+        else:
+            write_whole(folder / PIPELINE_MODEL, data)
+        write_whole(
+            folder / _SETTINGS,
+            json.dumps({"fitted": data is not None, "settings": settings}).encode(),
+        )
+
+    def from_disk(self, folder: Path) -> None:
+        saved, path = json.loads((folder / _SETTINGS).read_bytes()), folder / PIPELINE_MODEL
+        self._restore(saved["settings"], path.read_bytes() if saved["fitted"] else None, str(path))

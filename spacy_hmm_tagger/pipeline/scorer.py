@@ -1,0 +1,30 @@
+"""Scores the columns that a model predicts. The figures include the tokeniser's errors."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from spacy.scorer import Scorer
+from spacy.tokens import Token
+from spacy.training import Example
+
+
+def _pos_or_tag(token: Token, attribute: str) -> int:
+    return token.pos or token.tag
+
+
+def _morph(token: Token, attribute: str) -> int:
+    return token.morph.key
+
+
+def score_labels(
+    examples: Iterable[Example], *, columns: Sequence[str] = ("tag",), **kwargs: Any
+) -> dict[str, Any]:
+    examples = list(examples)
+    # Where a corpus has no XPOS, its UPOS stands for the tag.
+    tag = {} if "tag" in columns else {"getter": _pos_or_tag}
+    scores = Scorer.score_token_attr(examples, "tag", **tag, **kwargs)
+    if "pos" in columns:
+        scores |= Scorer.score_token_attr(examples, "pos", **tag, **kwargs)
+    if "morph" in columns:
+        scores |= Scorer.score_token_attr(examples, "morph", getter=_morph, **kwargs)
+    return scores

@@ -1,0 +1,1 @@
+"""Evaluation and explanation, as text, pictures and pages."""
