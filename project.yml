@@ -171,9 +171,6 @@ commands:
       - >-
         python scripts/label_text.py "${vars.teacher}" corpus/labelled "${vars.gold}"
         "${vars.text}" --held-out "${vars.held_out}"
-    deps:
-      - ${vars.gold}
-      - ${vars.text}
     outputs:
       - corpus/labelled
     no_skip: true
@@ -184,7 +181,6 @@ commands:
       - >-
         python scripts/teach.py "${vars.gold}" corpus/labelled "${vars.taught}" --lang "${vars.lang}"
     deps:
-      - ${vars.gold}
       - corpus/labelled
     outputs:
       - ${vars.taught}

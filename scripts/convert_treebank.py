@@ -18,10 +18,14 @@ def find_part(folder: Path, part: str) -> Path | None:
     found = [
         path
         for path in sorted(folder.glob("*"))
-        if part in re.split(r"[\W_]+", path.name.lower()) and (name := format_of(path)) and FORMATS[name].has_tags
+        if part in re.split(r"[\W_]+", path.name.lower())
+        and (name := format_of(path))
+        and FORMATS[name].has_tags
     ]
     if len(found) > 1:
-        raise SystemExit(f"{folder} has several {part} files; keep one of {', '.join(path.name for path in found)}")
+        raise SystemExit(
+            f"{folder} has several {part} files; keep one of {', '.join(path.name for path in found)}"
+        )
     return found[0] if found else None
 
 
@@ -29,8 +33,13 @@ def check_asset(path: Path) -> None:
     """`spacy project assets` reports success after a failed download, and keeps a damaged file."""
     for asset in srsly.read_yaml(PROJECT / "project.yml")["assets"]:
         if "checksum" in asset and (PROJECT / asset["dest"]).resolve() == path.resolve():
-            if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != asset["checksum"]:
-                raise SystemExit(f"{path} is damaged; delete it, and run `spacy project assets --extra`")
+            if (
+                hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+                != asset["checksum"]
+            ):
+                raise SystemExit(
+                    f"{path} is damaged; delete it, and run `spacy project assets --extra`"
+                )
 
 
 def main(folder: Path, output: Path) -> None:
@@ -44,7 +53,14 @@ def main(folder: Path, output: Path) -> None:
     for part, path in (("train", train), ("dev", dev or test), ("test", test or dev)):
         assert path is not None
         check_asset(path)
-        command = [sys.executable, "-m", "spacy_hmm_tagger", "convert", str(path), str(output / f"{part}.spacy")]
+        command = [
+            sys.executable,
+            "-m",
+            "spacy_hmm_tagger",
+            "convert",
+            str(path),
+            str(output / f"{part}.spacy"),
+        ]
         if subprocess.run(command, check=False).returncode:
             raise SystemExit(1)
         print(f"{path} -> {output / part}.spacy")

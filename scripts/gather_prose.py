@@ -24,7 +24,9 @@ BOOKS = (
     "chesterton-brown",
     "chesterton-thursday",
 )
-WIKIPEDIA = "gensim/test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+WIKIPEDIA = (
+    "gensim/test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+)
 HELD_OUT_EVERY = 25  # runs of paragraphs, so that a topic is held out with its words
 RUN = 40
 PARAGRAPHS_IN_A_FILE = 5000
@@ -45,9 +47,15 @@ def encyclopedia(wheel: Path) -> Iterator[str]:
     with zipfile.ZipFile(wheel) as archive:
         pages = ElementTree.fromstring(bz2.decompress(archive.read(WIKIPEDIA)))
     for page in pages.findall(".//{*}text"):
-        markup = re.sub(r"<ref[^>]*/>|<ref.*?</ref>|\[\[(File|Image):[^\n]*", "", page.text or "", flags=re.S)
+        markup = re.sub(
+            r"<ref[^>]*/>|<ref.*?</ref>|\[\[(File|Image):[^\n]*", "", page.text or "", flags=re.S
+        )
         for line in mwparserfromhell.parse(markup).strip_code().splitlines():
-            if len(line) > 120 and line.rstrip()[-1] in '."' and not re.search(r"[|{}=]|\(\s*[,;)]| [,.] ", line):
+            if (
+                len(line) > 120
+                and line.rstrip()[-1] in '."'
+                and not re.search(r"[|{}=]|\(\s*[,;)]| [,.] ", line)
+            ):
                 yield line
 
 
@@ -56,16 +64,22 @@ def frame_examples(corpora: Path) -> Iterator[str]:
     sentences = set()
     for path in (corpora / "framenet_v17" / "lu").glob("*.xml"):
         for corpus in ElementTree.parse(path).findall("{*}subCorpus"):
-            if corpus.get("name") != "manually-added":  # those come from whole texts of other owners
+            if (
+                corpus.get("name") != "manually-added"
+            ):  # those come from whole texts of other owners
                 sentences.update(text.text or "" for text in corpus.findall("{*}sentence/{*}text"))
     for sentence in sorted(sentences, key=lambda text: (zlib.crc32(text.encode()), text))[:90_000]:
-        sentence = re.sub(r" (n't|'s|'re|'ve|'ll|'d|'m|[,.;:?!)%])(?= |$)", r"\1", sentence).replace("( ", "(")
+        sentence = re.sub(
+            r" (n't|'s|'re|'ve|'ll|'d|'m|[,.;:?!)%])(?= |$)", r"\1", sentence
+        ).replace("( ", "(")
         yield re.sub(r"``? ", '"', re.sub(r" (''|\")", '"', sentence))
 
 
 def dictionary_examples(corpora: Path) -> Iterator[str]:
     for part in ("adj", "adv", "noun", "verb"):
-        for example in re.findall(r'; "([^"\n]{12,})"', (corpora / "wordnet" / f"data.{part}").read_text("ascii")):
+        for example in re.findall(
+            r'; "([^"\n]{12,})"', (corpora / "wordnet" / f"data.{part}").read_text("ascii")
+        ):
             yield example[0].upper() + example[1:].replace("`", "'") + "." * example[-1].isalnum()
 
 

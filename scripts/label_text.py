@@ -48,7 +48,9 @@ def labelled(nlp: Language, source: Source) -> Iterator[str]:
             yield json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def main(teacher: str, output: Path, treebank: Path, text: Path, held_out: Path | None = None) -> None:
+def main(
+    teacher: str, output: Path, treebank: Path, text: Path, held_out: Path | None = None
+) -> None:
     nlp = spacy.load(teacher, exclude=UNNEEDED)
     identity = f"{nlp.meta['name']} {nlp.meta['version']} {Path(teacher).name}".encode()
     for part, path in (("treebank", treebank), ("train", text), ("held-out", held_out)):

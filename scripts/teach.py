@@ -38,32 +38,50 @@ def records(folder: Path) -> Iterator[Record]:
 class Conventions:
     """Translates a teacher's tag into the treebank's, or into "" where that is in doubt."""
 
-    def __init__(self, gold: list[Sentence], guesses: Iterable[Record], least_confidence: float) -> None:
+    def __init__(
+        self, gold: list[Sentence], guesses: Iterable[Record], least_confidence: float
+    ) -> None:
         self._least_confidence = least_confidence
         seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for sentence, record in zip(gold, guesses, strict=True):
-            rows = zip(sentence.words, sentence.shown_tags(), record["tags"], record["confidence"], strict=True)
+            rows = zip(
+                sentence.words,
+                sentence.shown_tags(),
+                record["tags"],
+                record["confidence"],
+                strict=True,
+            )
             for word, right, tag, confidence in rows:
                 if confidence >= least_confidence:
                     seen[normalised_word(word).lower(), tag][right] += 1
                     seen["", tag][right] += 1
-        self._rules = {key: self._rule(key[1], counts) for key, counts in seen.items() if counts.total() >= EVIDENCE}
+        self._rules = {
+            key: self._rule(key[1], counts)
+            for key, counts in seen.items()
+            if counts.total() >= EVIDENCE
+        }
 
     @staticmethod
     def _rule(tag: str, counts: Counter[str]) -> str:
         commonest, n = counts.most_common(1)[0]
-        return commonest if n >= counts.total() * (AGREED if commonest == tag else CONVENTION) else ""
+        return (
+            commonest if n >= counts.total() * (AGREED if commonest == tag else CONVENTION) else ""
+        )
 
     def __call__(self, record: Record) -> list[str]:
         return [
             self._rules.get((normalised_word(word).lower(), tag), self._rules.get(("", tag), ""))
             if confidence >= self._least_confidence
             else ""
-            for word, tag, confidence in zip(record["words"], record["tags"], record["confidence"], strict=True)
+            for word, tag, confidence in zip(
+                record["words"], record["tags"], record["confidence"], strict=True
+            )
         ]
 
 
-def lessons(hmm: HMM, taught: Iterable[Record], conventions: Conventions) -> Iterator[list[tuple[str, ...]]]:
+def lessons(
+    hmm: HMM, taught: Iterable[Record], conventions: Conventions
+) -> Iterator[list[tuple[str, ...]]]:
     """The teacher's sentences with whole labels, and with doubtful tokens unlabelled."""
     columns = hmm.model.about.columns
     whole = [
@@ -74,21 +92,34 @@ def lessons(hmm: HMM, taught: Iterable[Record], conventions: Conventions) -> Ite
         sentences = [record["words"] for record in batch]
         tags = list(chain.from_iterable(map(conventions, batch)))
         labels = hmm.model.tag(sentences, [Label(tag) if tag else None for tag in tags]).labels
-        found = (whole[label if tag else 0] for tag, label in zip(tags, labels.tolist(), strict=True))
+        found = (
+            whole[label if tag else 0] for tag, label in zip(tags, labels.tolist(), strict=True)
+        )
         for words in sentences:
-            yield [(word, *label) for word, label in zip(words, islice(found, len(words)), strict=True)]
+            yield [
+                (word, *label) for word, label in zip(words, islice(found, len(words)), strict=True)
+            ]
 
 
 def agreement(hmm: HMM, held_out: list[Record]) -> float:
     ours = chain.from_iterable(hmm.tag_many([record["words"] for record in held_out]))
-    same = [a == b for a, b in zip(ours, chain.from_iterable(r["tags"] for r in held_out), strict=True)]
+    same = [
+        a == b for a, b in zip(ours, chain.from_iterable(r["tags"] for r in held_out), strict=True)
+    ]
     return sum(same) / len(same)
 
 
 def main(
-    treebank: Path, labelled: Path, output: Path, lang: str = "xx", weight: float = 0.25, confidence: float = 0.7
+    treebank: Path,
+    labelled: Path,
+    output: Path,
+    lang: str = "xx",
+    weight: float = 0.25,
+    confidence: float = 0.7,
 ) -> None:
-    blocks = (block for source in find_sources([treebank], tagged=True) for block in source.blocks())
+    blocks = (
+        block for source in find_sources([treebank], tagged=True) for block in source.blocks()
+    )
     gold = [sentence for block in blocks for sentence in block.sentences() if sentence.words]
     alone = HMM.train(tagged_tokens(gold), lang=lang)
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
@@ -98,7 +129,9 @@ def main(
     if held_out := list(records(labelled / "held-out")):
         size = sum(len(record["words"]) for record in held_out)
         print(f"agreement with the teacher's tags on {size:,} held-out tokens:")
-        print(f"  treebank alone {agreement(alone, held_out):.2%}, taught {agreement(taught, held_out):.2%}")
+        print(
+            f"  treebank alone {agreement(alone, held_out):.2%}, taught {agreement(taught, held_out):.2%}"
+        )
 
 
 if __name__ == "__main__":

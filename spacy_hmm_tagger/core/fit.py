@@ -12,16 +12,16 @@ from .kernels.spelling import KINDS, NUMERIC, PLAIN, UNCASED
 from .labels import Label, assign_classes
 from .specimens import Specimens
 from .states import choose_states
+from .steps import count_steps
 from .tally import Tally
 from .text import END
-from .transitions import count_steps
 from .vocabulary import build_vocabulary, find_families, spell, vocabulary_fields
 
 FLOOR = 1e-4
 _WORDS_AT_ONCE = 16_384
 
 
-def fit_tables(tally: Tally) -> storage.Fields:
+def fit_tables(tally: Tally, trigram: bool) -> storage.Fields:
     forms, labels, counts = tally.entry_words[1:], tally.entry_labels[1:], tally.entry_counts[1:]
     label_counts = np.bincount(labels, counts, len(tally.labels))
     label_class = np.append(0, assign_classes(tally.labels[1:], label_counts[1:], MAX_CLASSES - 1))
@@ -32,7 +32,7 @@ def fit_tables(tally: Tally) -> storage.Fields:
         label_class, families[forms], labels, spelled.kinds[forms], counts
     )
 
-    fields = states.to_fields() | count_steps(tally, states, entry_states)
+    fields = states.to_fields() | count_steps(tally, states, entry_states, trigram)
     fields |= vocabulary_fields(text, families, forms, entry_states, counts)
     specimens = Specimens(text, spelled, build_vocabulary(fields, states), states)
     fields |= fit_classes(specimens) | fit_suffixes(specimens)
@@ -81,7 +81,7 @@ def _normalise(
     states, tokens, counts = specimens.states, specimens.tokens, specimens.counts
     entry_labels = states.state_label[specimens.vocabulary.entries["state"]]
     floor_labels = _floor_labels(labels, np.bincount(entry_labels, minlength=len(labels)))
-    label_shares = (label_counts + 0.1) / (label_counts + 0.1).sum()
+    label_shares = label_counts / label_counts.sum()
     floors = np.zeros(len(states))
     for kind in range(KINDS):
         floors[generic_state(floor_labels, kind)] = FLOOR * label_shares[floor_labels]  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ from .regression import PASSES, Examples, fit_weights, predict
 from .specimens import Specimens, sample_of
 
 CASELESS_EVERY = 6  # one pass in so many shows a word without its letter case
-NEW_WEIGHT = 1.0
+DROPOUT = 0.3
 SUFFIX_SMOOTHING = 1.0
 MAX_SHARES = 12
 PURE = 0.95  # a class with this share of its word types under one label needs no suffixes
@@ -49,7 +49,7 @@ def fit_classes(specimens: Specimens) -> storage.Fields:
     other = np.where(caseless, len(forms) + np.cumsum(caseless) - 1, cased)
     passes = [np.where((cased + n) % CASELESS_EVERY, cased, other) for n in range(PASSES)]
     slots, rows = _numbered(clues.features & _SLOT, least=1)
-    weights = fit_weights(_in_rows(clues, rows), targets, len(slots) + 1, passes)[1:]
+    weights = fit_weights(_in_rows(clues, rows), targets, len(slots) + 1, passes, DROPOUT)[1:]
     weights = np.clip(np.rint(weights * WEIGHT_STEPS), -127, 127).astype(np.int8)
     useful = weights.any(1)
     fields: storage.Fields = {"endings": specimens.endings, "clue_weights": weights[useful]}
@@ -120,10 +120,14 @@ class NewClasses:
         targets, rest = np.zeros((len(words), counts.shape[1])), counts[words]
         targets[np.arange(len(words)), classes] = single[words, classes]
         rest[np.arange(len(words)), classes] = 0
+        nothing_new = classes == 0  # there, too, one count is left out
+        rest[nothing_new] *= 1 - 1 / rest[nothing_new].sum(1, keepdims=True)
         clues = self._clues(forms[words], rest)
         slots, self._rows = _numbered(clues.features, least=1)
         passes = [np.arange(len(words))] * PASSES
-        self._weights = fit_weights(_in_rows(clues, self._rows), targets, len(slots) + 1, passes)
+        self._weights = fit_weights(
+            _in_rows(clues, self._rows), targets, len(slots) + 1, passes, 0.0
+        )
         self._trust = len(words) / (len(words) + 200)  # an untrained model expects anything
 
     def _clues(self, words: np.ndarray, counts: np.ndarray) -> Examples:
@@ -153,4 +157,5 @@ class NewClasses:
     def __call__(self, words: np.ndarray) -> np.ndarray:
         counts = self._specimens.class_counts(words)
         chances = predict(_in_rows(self._clues(words, counts), self._rows), self._weights)
-        return chances * (NEW_WEIGHT * self._trust * np.minimum(counts.sum(1, keepdims=True), 1))
+        totals = counts.sum(1, keepdims=True)
+        return chances * (self._trust * totals / (totals + 1))

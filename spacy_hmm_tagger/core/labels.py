@@ -11,7 +11,28 @@ COLUMNS = ("tag", "pos", "morph")
 DETAILS = ("confidence", "alternatives", "unseen")  # what else can be told of a word
 VARIANTS = ("textbook", "bigram", "trigram")
 UPOS = frozenset(
-    ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "EOL", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SPACE", "SYM", "VERB", "X"]
+    [
+        "ADJ",
+        "ADP",
+        "ADV",
+        "AUX",
+        "CCONJ",
+        "CONJ",
+        "DET",
+        "EOL",
+        "INTJ",
+        "NOUN",
+        "NUM",
+        "PART",
+        "PRON",
+        "PROPN",
+        "PUNCT",
+        "SCONJ",
+        "SPACE",
+        "SYM",
+        "VERB",
+        "X",
+    ]
 )
 BARE = "?"  # the `pos` of a token that came as (word, tag)
 MAX_LABELS = 8_000

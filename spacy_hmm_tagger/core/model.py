@@ -76,7 +76,7 @@ class Model:
             states = States.from_fields(fields, len(labels))
             self.emissions = Emissions(fields, states)
             mass = np.exp(self.emissions.listing.log_mass[0])
-            self.transitions = build_transitions(fields, states, mass, about.variant == "trigram")
+            self.transitions = build_transitions(fields, states, mass)
         self.sketch = sketch_of(self.transitions)
         self.label_columns = np.array(labels, object).T.copy()
         self.filled = [
@@ -92,7 +92,11 @@ class Model:
         from .fit import fit_tables  # tagging has no need of it
 
         found = tally(counts, wanted)
-        fields = fit_textbook(found) if variant == "textbook" else fit_tables(found)
+        fields = (
+            fit_textbook(found)
+            if variant == "textbook"
+            else fit_tables(found, variant == "trigram")
+        )
         about = Description(
             variant,
             lang,

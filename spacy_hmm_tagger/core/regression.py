@@ -8,9 +8,8 @@ from .arrays import owners_of, spans, starts_of
 from .kernels.fitting import adagrad, sum_rows
 from .kernels.instructions import padded
 
-RATE = 0.12
+RATE = 0.1
 DECAY = 3e-3
-DROPOUT = 0.2
 PASSES = 6
 
 
@@ -44,7 +43,11 @@ def shuffled(numbers: np.ndarray, seed: int) -> np.ndarray:
 
 
 def fit_weights(
-    examples: Examples, targets: np.ndarray, n_features: int, passes: list[np.ndarray]
+    examples: Examples,
+    targets: np.ndarray,
+    n_features: int,
+    passes: list[np.ndarray],
+    dropout: float,
 ) -> np.ndarray:
     """Fit (feature, class) weights. Each pass lists the examples that it visits."""
     n_classes = targets.shape[1]
@@ -59,9 +62,9 @@ def fit_weights(
         np.full_like(weights, 1e-3),
         np.float32(RATE),
         np.float32(DECAY),
-        DROPOUT,
+        dropout,
     )
-    return weights[:, :n_classes] * np.float32(1 - DROPOUT)
+    return np.ascontiguousarray(weights[:, :n_classes])
 
 
 def predict(examples: Examples, weights: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from .arrays import sum_by_key
 from .kernels.guess import MAX_CLASSES, generic_state
 from .kernels.spelling import KINDS
 
-MIN_WORD_COUNT = 6
+MIN_WORD_COUNT = 4
 MIN_PAIR_COUNT = 2
 MAX_WORD_STATES = 6_000
 

@@ -9,6 +9,7 @@ from .constraints import unknown_tag
 from .decoding import Decoding
 from .emissions import Emissions
 from .kernels.casing import MODE_NAMES
+from .kernels.guess import generic_state
 from .kernels.trellis import BOUNDARY, Transitions, log_class_row, log_state_row
 from .labels import Label
 from .model import Model
@@ -137,6 +138,10 @@ def _factors(part: Decoding, words: Sequence[str]) -> list[Factor]:
         candidate = lattice.starts[i] + place
         chosen = lattice.states[candidate : candidate + 1]
         tag = model.tags[model.state_tag[chosen[0]]]
+        if isinstance(model.emissions, Emissions) and chosen[0] >= generic_state(
+            len(model.labels), 0
+        ):
+            tag += f"[{word.lower()}]"  # a state that belongs to this word
         step = log_class_row(transitions, previous, state)[transitions.state_class[chosen[0]]]
         step += log_state_row(transitions, state, chosen)[0]
         factors.append(Factor(f"P({tag} | {history()})", float(step), False, i))

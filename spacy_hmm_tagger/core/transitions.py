@@ -7,52 +7,20 @@ leaves more to its lower level the more distinct outcomes it has had.
 import numpy as np
 
 from . import storage
-from .arrays import count_table, log, starts_of, sum_by_key
+from .arrays import log, starts_of
 from .kernels import trellis
 from .kernels.hashing import hash_table
 from .kernels.pruning import COST_STEPS, Sketch
 from .kernels.trellis import BOUNDARY, PAIR, Transitions
 from .states import States
-from .tally import Tally
+from .steps import discounted, take_shares, take_table
 
 CLASS_SMOOTHING = 4.0
 TRIGRAM_SMOOTHING = 5.0
 TRIGRAM_POWER = 0.85
 LABEL_SMOOTHING = 10.0
 STATE_SMOOTHING = 15.0
-PAIR_SMOOTHING = 6.0
-FOLLOWER_SMOOTHING = 5.0
-DISCOUNT = 0.6
 GO_ON = 0.1  # the chance that another sentence follows, where no boundary is given
-
-
-def count_steps(tally: Tally, states: States, entry_states: np.ndarray) -> storage.Fields:
-    """Sum the windows by state. One past the last state or class stands for an unlabelled word."""
-    n_states, n_classes = len(states), states.n_classes
-    state_of = np.r_[BOUNDARY, entry_states, n_states]  # UNKNOWN indexes the last
-    current = state_of[tally.entries]
-    following = np.append(states.label_class, n_classes)[tally.next_labels]
-    keys = (state_of[tally.previous] * n_states + current) * (n_classes + 1) + following
-    first = tally.previous == BOUNDARY
-    openings = states.state_class[current[first]] + np.int64(n_states * n_states * (n_classes + 1))
-    keys, counts = sum_by_key(
-        np.append(keys, openings), np.append(tally.counts, tally.counts[first])
-    )
-    fields: storage.Fields = {}
-    storage.put_sorted(fields, "steps", keys)
-    storage.put_counts(fields, "step_counts", counts)
-    return fields
-
-
-def _discounted(
-    contexts: np.ndarray, counts: np.ndarray, n_contexts: int, smoothing: float, discount: float = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each outcome's own share of its context, and what each context leaves to the lower level."""
-    seen = np.minimum(counts, 1)
-    distinct = np.maximum(np.bincount(contexts, seen, n_contexts), 1)
-    totals = np.bincount(contexts, counts, n_contexts) + smoothing * distinct
-    shares = (counts - discount * seen) / totals[contexts]
-    return shares, 1.0 - np.bincount(contexts, shares, n_contexts)
 
 
 def _smoothed(
@@ -60,27 +28,31 @@ def _smoothed(
 ) -> np.ndarray:
     """P(column | row, the column's group), given the same at the lower level."""
     n_groups = int(groups.max()) + 1
-    cells = np.flatnonzero(counts)
+    cells = np.flatnonzero(counts > 0)
     rows, columns = np.divmod(cells, counts.shape[1])
     contexts = rows * n_groups + groups[columns]
-    shares, left = _discounted(contexts, counts.ravel()[cells], len(counts) * n_groups, smoothing)
+    shares, left = discounted(contexts, counts.ravel()[cells], len(counts) * n_groups, smoothing)
     table = left.reshape(-1, n_groups).take(groups, axis=1)
     table *= lower
     table.ravel()[cells] += shares
     return table
 
 
+def _summed_rows(counts: np.ndarray, row_class: np.ndarray) -> np.ndarray:
+    return np.array([counts[row_class == c].sum(0) for c in range(row_class.max() + 1)])
+
+
 def _class_tables(
-    states: States, next_counts: np.ndarray, trigram_counts: np.ndarray | None
+    fields: storage.Fields, states: States
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """P(class' | state), the factor for the class before, and what renormalises their product."""
     n, state_class = states.n_classes, states.state_class
+    next_counts = take_table(fields, "state_class", len(states), n)
     one_group = np.zeros(n, np.int64)
     unigram = (next_counts.sum(0) + 0.1) / (next_counts.sum() + 0.1 * n)
 
     def by_class(counts: np.ndarray) -> np.ndarray:
-        sums = np.array([counts[state_class == c].sum(0) for c in range(n)])
-        return _smoothed(sums, one_group, unigram, CLASS_SMOOTHING)
+        return _smoothed(_summed_rows(counts, state_class), one_group, unigram, CLASS_SMOOTHING)
 
     # A rare state resembles the typical state of its class more than the frequent ones.
     typical = by_class(np.minimum(next_counts, np.sqrt(next_counts)))
@@ -88,80 +60,61 @@ def _class_tables(
     next_class[BOUNDARY, BOUNDARY] = 0  # no sentence is empty
     next_class[BOUNDARY] /= next_class[BOUNDARY].sum()
 
-    factors, norms = np.ones((n, n, n)), np.ones_like(next_class)
-    if trigram_counts is not None:
-        bigram = np.tile(by_class(next_counts), (n, 1))
-        trigram = _smoothed(trigram_counts, one_group, bigram, TRIGRAM_SMOOTHING)
-        factors = ((trigram / bigram) ** TRIGRAM_POWER).reshape(n, n, n)
-        for c in range(1, n):
-            norms[state_class == c] = next_class[state_class == c] @ factors[:, c].T
+    # With no counts, as in the bigram variant, every factor is 1.
+    bigram = np.tile(by_class(next_counts), (n, 1))
+    trigram = _smoothed(
+        take_table(fields, "class_trigram", n * n, n), one_group, bigram, TRIGRAM_SMOOTHING
+    )
+    factors = ((trigram / bigram) ** TRIGRAM_POWER).reshape(n, n, n)
+    norms = np.ones_like(next_class)
+    for c in range(1, n):
+        norms[state_class == c] = next_class[state_class == c] @ factors[:, c].T
     return next_class, factors, norms
 
 
 def _state_tables(
-    states: States,
-    state_mass: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
-    counts: np.ndarray,
+    fields: storage.Fields, states: States, state_mass: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """P(label' | label, class') and P(state' | label', class), from counts of pairs of states."""
+    """P(label' | label, class') and P(state' | label', class)."""
     label_class, state_label = states.label_class, states.state_label
-    n_labels, n_classes = len(label_class), states.n_classes
-    first_label, second_label = state_label[first], state_label[second]
-    first_class = label_class[first_label]
     label_mass = np.bincount(state_label, state_mass)
-
+    counts = take_table(fields, "label_label", len(label_class), len(label_class))
     unigram = label_mass / np.bincount(label_class, label_mass)[label_class]
-    table = count_table(first_class, second_label, counts, (n_classes, n_labels))
-    by_class = _smoothed(table, label_class, unigram, LABEL_SMOOTHING)
-    table = count_table(first_label, second_label, counts, (n_labels, n_labels))
-    label_steps = _smoothed(table, label_class, by_class[label_class], LABEL_SMOOTHING)
+    by_class = _smoothed(_summed_rows(counts, label_class), label_class, unigram, LABEL_SMOOTHING)
+    label_steps = _smoothed(counts, label_class, by_class[label_class], LABEL_SMOOTHING)
+    counts = take_table(fields, "class_state", states.n_classes, len(states))
+    return label_steps, _smoothed(
+        counts, state_label, state_mass / label_mass[state_label], STATE_SMOOTHING
+    ).T
 
-    table = count_table(first_class, second, counts, (n_classes, len(states)))
-    unigram = state_mass / label_mass[state_label]
-    return label_steps, _smoothed(table, state_label, unigram, STATE_SMOOTHING).T
+
+def _left_over(contexts: np.ndarray, shares: np.ndarray, n_contexts: int) -> np.ndarray:
+    left = 1.0 - np.bincount(contexts, shares, n_contexts)
+    storage.require((left > 0).all(), "its shares sum to more than 1")
+    return left
 
 
 def build_transitions(
-    fields: storage.Fields, states: States, state_mass: np.ndarray, trigram: bool
+    fields: storage.Fields, states: States, state_mass: np.ndarray
 ) -> Transitions:
     n_states, n_classes, state_class = len(states), states.n_classes, states.state_class
-    keys = storage.take_sorted(fields, "steps", (n_states + 1) * n_states * (n_classes + 1))
-    counts = storage.take_counts(fields, "step_counts", len(keys))
-    pair_keys, following = np.divmod(keys, n_classes + 1)
-    is_head = np.diff(pair_keys, prepend=-1) != 0
-    pair_of = np.cumsum(is_head) - 1
-    first, second = np.divmod(pair_keys[is_head], n_states)
-    next_counts = count_table(second[pair_of], following, counts, (n_states, n_classes + 1))[:, :-1]
+    next_class, factors, norms = _class_tables(fields, states)
+    label_steps, after_class = _state_tables(fields, states, state_mass)
 
-    n_pairs = int(np.searchsorted(first, n_states))  # the rest follow an unlabelled word
-    pair_counts = np.bincount(pair_of, counts)[:n_pairs]
-    whole = np.flatnonzero((pair_of < n_pairs) & (following < n_classes) & trigram)
-    pair_of, following, counts = pair_of[whole], following[whole], counts[whole]
-    first, second = first[:n_pairs], second[:n_pairs]
-    first_class, second_class = state_class[first], state_class[second]
-    histories = (first_class * n_classes + second_class)[pair_of]
-    trigram_counts = count_table(histories, following, counts, (n_classes**2, n_classes))
-
-    next_class, factors, norms = _class_tables(
-        states, next_counts, trigram_counts if trigram else None
-    )
-    label_steps, after_class = _state_tables(states, state_mass, first, second, pair_counts)
-
+    first, second, shares = take_shares(fields, "pairs", n_states, n_states)
+    n_pairs, first_class, second_class = len(first), state_class[first], state_class[second]
     pairs = np.zeros(n_pairs, PAIR)
     contexts = first * n_classes + second_class
-    shares, backoff = _discounted(
-        contexts, pair_counts, n_states * n_classes, PAIR_SMOOTHING, DISCOUNT
-    )
+    backoff = _left_over(contexts, shares, n_states * n_classes)
     lower = label_steps[states.state_label[first], states.state_label[second]]
     pairs["log_step"] = log(shares + backoff[contexts] * lower * after_class[second, first_class])
 
-    shares, left = _discounted(pair_of, counts, n_pairs, FOLLOWER_SMOOTHING, DISCOUNT)
-    lower = (
-        next_class[second[pair_of], following]
-        * factors.reshape(-1, n_classes)[histories, following]
-    )
+    pair_of, following, shares = take_shares(fields, "followers", n_pairs, n_classes)
+    left = _left_over(pair_of, shares, n_pairs)
+    lower = next_class.ravel()[(second * n_classes)[pair_of] + following]
+    lower *= factors.ravel()[
+        ((first_class * n_classes + second_class) * n_classes)[pair_of] + following
+    ]
     followers = shares + (left / norms[second, first_class])[pair_of] * lower
     pairs["log_backoff"] = log(left)
     starts = starts_of(np.bincount(pair_of, minlength=n_pairs))

@@ -75,6 +75,11 @@ def render(sentences: Sequence[Sentence], context: Context) -> str:
         if sentence.words:
             words, tags = sentence.words, sentence.shown_tags()
             check_writable(sentence, [*words, *tags], "\t\n\r", "tsv", context)
+            if padded := [value for value in (*words, *tags) if value != value.strip()]:
+                cause = (
+                    f"tsv cannot hold the spaces around {shortened(padded[0])}; write jsonl instead"
+                )
+                raise context.error(sentence.line, cause)
             together = "".join([*words, *tags])
             if '"' in together or "\ufeff" in together:
                 words, tags = map(list, zip(*map(_quoted, words, tags), strict=True))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import srsly
+from thinc.api import Config
 
 from ..files import ENGLISH, PIPELINE_MODEL, write_whole
 
@@ -18,6 +19,19 @@ def _content(setting: object) -> bytes | None:
     return (
         Path(setting).read_bytes() if isinstance(setting, str) and Path(setting).is_file() else None
     )
+
+
+def _as_in_config(lexicon: object) -> object:
+    """What config.cfg gives back for a lexicon. Its keys cannot hold a word such as "a=b"."""
+    try:
+        return Config().from_str(Config({"tagger": {"lexicon": lexicon}}).to_str())["tagger"][
+            "lexicon"
+        ]
+    except Exception:  # the parser raises several kinds
+        raise ValueError(
+            "config.cfg cannot hold some words of this lexicon, so the saved pipeline would not "
+            "load; put the lexicon in a file and give its path"
+        ) from None
 
 
 class ModelSlot:
@@ -81,10 +95,9 @@ class ModelSlot:
             return ()
 
     def _saved(self) -> tuple[str, bytes | None]:
+        settings = self._settings | {"lexicon_in_config": _as_in_config(self._settings["lexicon"])}
         unfitted = self._hmm is None and self._name is None and not self._bundled
-        return json.dumps(
-            self._settings, sort_keys=True
-        ), None if unfitted else self.get().to_bytes()
+        return json.dumps(settings, sort_keys=True), None if unfitted else self.get().to_bytes()
 
     def _restore(self, settings: str, data: bytes | None, name: str) -> None:
         """Take the saved model, unless the loader's config names another."""
@@ -92,7 +105,7 @@ class ModelSlot:
         mine = json.loads(json.dumps(self._settings))
         if data is not None and mine["model"] in (None, saved["model"]):
             self._hmm, self._data, self._name, self._bundled = None, data, name, False
-            if mine["lexicon"] == saved["lexicon"]:
+            if mine["lexicon"] in (saved["lexicon"], saved["lexicon_in_config"]):
                 self._lexicon = None  # the saved model holds it
             self.get()
 

@@ -103,6 +103,8 @@ class Explanation:
 
     def notes(self) -> Iterator[str]:
         columns = self.trace.columns
+        if any(factor.is_emission and factor.name.endswith("])") for factor in self.trace.factors):
+            yield "A frequent word has states of its own, written TAG[word]."
         for mode in dict.fromkeys(column.letter_case for column in columns if column.letter_case):
             yield f"Written in {mode}, so letter case is ignored."
         for column, tag in zip(columns, self.trace.tags, strict=True):
@@ -123,7 +125,7 @@ class Explanation:
         yield f"Trellis (* marks the {'given' if trace.given else 'chosen'} tags)"
         figures: dict[str, Callable[[Cell], str]] = {
             "P(tag | W)": lambda cell: f"{cell.posterior:.3f}",
-            "P(word | tag)": lambda cell: probability(cell.log_emission),
+            "P(word | state)": lambda cell: probability(cell.log_emission),
             "Viterbi": lambda cell: probability(cell.log_viterbi),
         }
         if self.forward:

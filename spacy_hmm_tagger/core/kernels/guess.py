@@ -21,7 +21,7 @@ MAX_LISTED = 32
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
 
-PRIOR_WEIGHT = 0.7
+PRIOR_WEIGHT = 1.0
 DISCOUNT = 0.3
 OTHER_CASE_LIMIT = 4.0
 OTHER_CASE_RIVAL = 4.2  # the guess's weight against the counts in other letter cases

@@ -1,0 +1,49 @@
+import re
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import accuracy, interfaces, scale
+from .tools import Bench
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+SECTIONS = {
+    "peers": accuracy.peers,
+    "treebanks": accuracy.treebanks,
+    "curve": accuracy.learning_curve,
+    "untidy": accuracy.untidy_text,
+    "pruning": accuracy.pruning,
+    "baum-welch": accuracy.baum_welch,
+    "interfaces": interfaces.measure,
+    "start": interfaces.cold_start,
+    "streaming": scale.streaming,
+    "growth": scale.growth,
+}
+
+
+def main(
+    treebanks: Annotated[Path, typer.Argument(help="A folder of UD treebanks, such as en_ewt/.")],
+    only: Annotated[str, typer.Option(help="Which sections to run.")] = ",".join(SECTIONS),
+    write: Annotated[
+        bool, typer.Option("--write", help="Put the figures and plots into docs/.")
+    ] = False,
+) -> None:
+    if unknown := set(only.split(",")) - set(SECTIONS):
+        raise typer.BadParameter(f"no section {min(unknown)!r}; there are {', '.join(SECTIONS)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(treebanks.resolve(), Path(scratch), DOCS / "images" if write else None)
+        for name in only.split(","):
+            text = SECTIONS[name](bench)
+            print(f"## {name}\n\n{text}\n", flush=True)
+            if write:
+                page = DOCS / "benchmarks.md"
+                before, _, after = re.split(f"<!-- /?{name} -->", page.read_text("utf-8"))
+                page.write_text(
+                    f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}", "utf-8"
+                )
+
+
+if __name__ == "__main__":
+    typer.run(main)

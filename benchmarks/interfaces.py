@@ -1,0 +1,257 @@
+"""The speed of each way in, beside a peer and beside what the way itself costs."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.attrs import MORPH, ORTH, POS, TAG
+from spacy.tokens import Doc
+
+from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.files import ENGLISH
+
+from .accuracy import fitted
+from .scale import copies
+from .taggers import CRF, RUSTLING, SPACY, installed, small_english
+from .tools import (
+    UPOS,
+    XPOS,
+    Bench,
+    Corpus,
+    Trial,
+    race,
+    rate,
+    run_command,
+    run_python,
+    size_of,
+    table,
+    words_of,
+)
+from .trained import EVERYTHING, trained
+
+Words = list[list[str]]
+
+
+def _each(call: Callable[[Any], object], items: Sequence[Any]) -> None:
+    deque(map(call, items), 0)
+
+
+def _look_up(sentences: Words) -> Words:
+    """The least that a tagger of lists can do: one look-up a word."""
+    return [list(map({"the": "DT"}.get, words)) for words in sentences]  # type: ignore[arg-type]
+
+
+def _joined(corpus: Corpus, n: int) -> Corpus:
+    return [list(chain(*corpus[first : first + n])) for first in range(0, len(corpus), n)]
+
+
+def _row(
+    name: str, size: int, ours: Trial, peer_name: str, peer: Trial, floor: Trial | None = None
+) -> tuple[object, ...]:
+    seconds = race({"ours": ours, "peer": peer} | ({"floor": floor} if floor else {}))
+    speeds = {name: rate(size / value) for name, value in seconds.items()}
+    return (
+        name,
+        speeds["ours"],
+        peer_name,
+        speeds["peer"],
+        seconds["peer"] / seconds["ours"],
+        speeds.get("floor", "-"),
+    )
+
+
+def _plain_rows(
+    bench: Bench, name: str, path: Path, treebank: str, column: int, thorough: bool
+) -> Iterator[Any]:
+    test, warm_up = bench.corpus(treebank, "test"), words_of(bench.corpus(treebank, "dev")[:5])
+
+    def trial(load: Callable[[], Callable[[Words], object]], corpus: Corpus = test) -> Trial:
+        def prepare() -> Callable[[], object]:
+            call = load()
+            call(warm_up)
+            return partial(call, words_of(corpus))
+
+        return prepare
+
+    def many() -> Callable[[Words], object]:
+        return HMM.load(path).tag_many
+
+    def singly(method: str) -> Trial:
+        return trial(lambda: partial(_each, getattr(HMM.load(path), method)))
+
+    size = size_of(test)
+    if installed(RUSTLING):
+        peer = trained(bench, RUSTLING, treebank, column, EVERYTHING).load
+        yield _row(
+            f"`tag_many`, {name}", size, trial(many), RUSTLING, trial(peer), trial(lambda: _look_up)
+        )
+    if installed(RUSTLING) and thorough:
+        long = _joined(test, 100)
+        floor = trial(lambda: _look_up, long)
+        yield _row(
+            "`tag_many`, 1,200 words a sequence",
+            size,
+            trial(many, long),
+            RUSTLING,
+            trial(peer, long),
+            floor,
+        )
+        one_by_one = trial(lambda: partial(_each, lambda words, predict=peer(): predict([words])))  # noqa: B008
+        floor = trial(lambda: partial(_each, lambda words: _look_up([words])))
+        yield _row("`tag`, a sentence a call", size, singly("tag"), RUSTLING, one_by_one, floor)
+    for method in ("posteriors", "log_likelihood", "nbest") if thorough else ():
+        yield _row(f"`{method}`, a sentence a call", size, singly(method), "`tag`", singly("tag"))
+
+
+def _arrays_only(docs: Sequence[Doc]) -> None:
+    for doc in docs:
+        doc.from_array([TAG, POS, MORPH], doc.to_array([TAG, POS, MORPH, ORTH])[:, :3])
+
+
+def _spacy_rows(bench: Bench, name: str, path: Path, thorough: bool) -> Iterator[Any]:
+    test = bench.corpus("en_ewt", "test")
+
+    def ours() -> Any:
+        nlp = spacy.blank("en")
+        nlp.add_pipe("hmm_tagger", config={"model": str(path)})
+        return nlp
+
+    def trial(load: Callable[[], Any], corpus: Corpus, way: str) -> Trial:
+        def prepare() -> Callable[[], object]:
+            nlp = load()
+            nlp("A few words warm it up.")
+            docs = (
+                [Doc(nlp.vocab, words) for words in words_of(corpus)]
+                if way in ("docs", "arrays")
+                else []
+            )
+            texts = [" ".join(words) for words in words_of(corpus)]
+            if way == "arrays":
+                return partial(_arrays_only, list(nlp.pipe(docs)))
+            return (
+                partial(_each, nlp, texts)
+                if way == "call"
+                else lambda: deque(nlp.pipe(docs or texts), 0)
+            )
+
+        return prepare
+
+    blank, size = partial(spacy.blank, "en"), size_of(test)
+    for n, length in ((1, "12"), (100, "1,200"))[: 1 + thorough] if installed(SPACY) else ():
+        corpus = _joined(test, n)
+        trials = (
+            trial(ours, corpus, "docs"),
+            SPACY,
+            trial(small_english, corpus, "docs"),
+            trial(ours, corpus, "arrays"),
+        )
+        yield _row(f"`nlp.pipe`, Docs of {length} words, {name}", size, *trials)
+    if thorough and installed(SPACY):
+        part = test[::3]
+        trials = (
+            trial(ours, part, "call"),
+            SPACY,
+            trial(small_english, part, "call"),
+            trial(blank, part, "call"),
+        )
+        yield _row("`nlp(text)`, a sentence a call", size_of(part), *trials)
+    if thorough:
+        yield _row(
+            "`nlp.pipe`, raw text",
+            size,
+            trial(ours, test, "texts"),
+            "the tokeniser",
+            trial(blank, test, "texts"),
+        )
+
+
+def _command_row(bench: Bench, path: Path) -> Iterator[Any]:
+    if not installed(RUSTLING):
+        return
+    test, big = bench.corpus("en_ewt", "test"), copies(bench, "test", 400)
+    peer = trained(bench, RUSTLING, "en_ewt", XPOS, EVERYTHING).load
+
+    def split_and_join() -> None:
+        with open(bench.file("en_ewt", "test"), encoding="utf-8") as lines:
+            _each("\t".join, [line.split("\t") for line in lines])
+
+    trials = {
+        "ours": lambda: partial(
+            run_command, "tag", big, "-m", path, "-o", bench.scratch / "out.conllu"
+        ),
+        "peer": lambda: partial(peer(), words_of(test)),
+        "floor": lambda: split_and_join,
+    }
+    ours, theirs, floor = (size_of(test) / seconds for seconds in race(trials, 5).values())
+    yield (
+        "`hmm-tagger tag`, CoNLL-U, 10 million words",
+        rate(400 * ours),
+        RUSTLING,
+        rate(theirs),
+        400 * ours / theirs,
+        rate(floor),
+    )
+
+
+def measure(bench: Bench) -> str:
+    english, turkish = bench.scratch / "en.hmm", bench.scratch / "tr.hmm"
+    fitted(bench, "en_ewt").save(english)
+    rows = [
+        *_plain_rows(bench, "en_ewt", english, "en_ewt", XPOS, True),
+        *_plain_rows(bench, "bundled", ENGLISH, "en_ewt", XPOS, False),
+    ]
+    if "tr_imst" in bench.small_treebanks():
+        fitted(bench, "tr_imst").save(turkish)
+        rows += _plain_rows(bench, "tr_imst", turkish, "tr_imst", UPOS, False)
+    rows += [
+        *_spacy_rows(bench, "en_ewt", english, True),
+        *_spacy_rows(bench, "bundled", ENGLISH, False),
+    ]
+    rows += _command_row(bench, english)
+    if installed(CRF):
+        train = bench.corpus("en_ewt", "train")
+        ours = race({"ours": lambda: partial(HMM.train, train)})["ours"]
+        theirs = trained(bench, CRF, "en_ewt", XPOS, EVERYTHING).seconds
+        rows.append(
+            (
+                "`HMM.train`, en_ewt",
+                rate(size_of(train) / ours),
+                CRF,
+                rate(size_of(train) / theirs),
+                theirs / ours,
+                "-",
+            )
+        )
+    return table(
+        ("interface", "tokens/s", "beside", "its tokens/s", "ratio", "floor, tokens/s"), rows
+    )
+
+
+def cold_start(bench: Bench) -> str:
+    sentence = "The light book is here."
+    programs = {
+        "`HMM.english().tag`": f"from spacy_hmm_tagger import HMM; HMM.english().tag({sentence!r}.split())",
+        '`spacy.blank("en")` with `hmm_tagger`': f"import spacy; n = spacy.blank('en'); n.add_pipe('hmm_tagger'); n({sentence!r})",
+        'floor: `spacy.blank("en")` and importing numba': f"import spacy, numba; spacy.blank('en')({sentence!r})",
+    }
+    if installed(SPACY):
+        programs[SPACY] = f"import spacy; spacy.load('en_core_web_sm')({sentence!r})"
+    rows = list(
+        race(
+            {
+                name: lambda code=code: partial(run_python, "-c", code)
+                for name, code in programs.items()
+            }
+        ).items()
+    )
+    empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / "numba")}
+    first = run_python("-c", list(programs.values())[1], env=empty_cache).seconds
+    return table(
+        ("a new process, to its first tagged sentence", "seconds"),
+        [*rows, ("in spaCy, the very first time", first)],
+    )

@@ -1,0 +1,57 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from helpers import SAMPLE, VARIANTS, read_tagged, toy_corpus
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.cli import app
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", params=VARIANTS)
+def toy(request):
+    return HMM.train(toy_corpus(), request.param)
+
+
+@pytest.fixture(scope="session")
+def english():
+    return HMM.english()
+
+
+@pytest.fixture(scope="session")
+def sample_model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "sample.hmm"
+    HMM.train(read_tagged(SAMPLE / "train.conllu"), lang="en").save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def treebank_file():
+    folder = os.environ.get("HMM_TAGGER_TREEBANKS")
+    if not folder:
+        pytest.skip("HMM_TAGGER_TREEBANKS does not name a folder of UD treebanks")
+    return lambda name, part: Path(folder).resolve() / name / f"{name}-ud-{part}.conllu"
+
+
+@pytest.fixture(scope="session")
+def treebank(treebank_file):
+    return cache(lambda name, part: read_tagged(treebank_file(name, part)))
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs hmm-tagger in this process, in a folder of its own, and returns what it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout_bytes.decode()
+
+    return run
