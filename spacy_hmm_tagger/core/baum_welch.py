@@ -13,9 +13,10 @@ from .model import Model
 from .text import words_of
 from .textbook import Textbook, emission_fields
 
-ROUNDS = 4
-MAX_WEIGHT = 0.1  # of one untagged word, against one tagged word
-UNTAGGED_MASS = 2000.0
+ROUNDS = 3
+# An untagged word counts for MAX_WEIGHT of a tagged one, and less where tagged data is plentiful.
+MAX_WEIGHT = 0.05
+FEW_TOKENS = 10_000
 _NEGLIGIBLE = 0.01
 _INERTIA = 1e-6
 
@@ -74,7 +75,8 @@ def anchored(model: Model, sentences: Sequence[Sequence[str]], rounds: int, anch
     tagged, about = model.counts, model.about
     assert tagged is not None
     n_words = sum(map(len, sentences))
-    weight = min(MAX_WEIGHT, UNTAGGED_MASS / about.tokens) / anchor
+    weight = MAX_WEIGHT * min(FEW_TOKENS / about.tokens, 1)
+    weight = min(weight, about.tokens / max(n_words, 1)) / anchor  # they never outweigh the anchor
     for _ in range(rounds if n_words else 0):
         counter, labels = Counter().add_counts(tagged), _counted_labels(model, tagged)
         for part in model.decode(sentences):

@@ -72,7 +72,7 @@ class Constraints:
         """Drop what the rules exclude. If `lenient`, an allowed state can always emit the word."""
         starts = candidates.starts
         owners = owners_of(np.diff(starts))
-        states, scores = candidates.states[: starts[-1]], candidates.log_emissions[: starts[-1]]
+        states, scores = candidates.states[: starts[-1]], candidates.log_shares[: starts[-1]]
         ranks = self._ranks[self._rules[owners], state_label[states]]
         best = np.maximum.reduceat(ranks, starts[:-1])
         kept = ranks == best[owners]

@@ -17,9 +17,9 @@ from .text import words_of
 if TYPE_CHECKING:
     from .model import Model
 
-# In nats: for the forward search, for a candidate, and for a sentence boundary inside the words.
-BEAMS = tuple(round(COST_STEPS * nats) for nats in (5.5, 3.5, 2.5))
-_NO_BEAMS = (-1, -1, -1)
+# In nats: for a list, the forward search, a candidate, and a sentence boundary inside the words.
+BEAMS = tuple(round(COST_STEPS * nats) for nats in (6.0, 5.5, 3.5, 2.5))
+_NO_BEAMS = (-1, -1, -1, -1)
 MAX_CANDIDATES = 2**27
 MAX_EDGES = 2**26
 MAX_NODES = 2**28
@@ -71,7 +71,9 @@ class Decoding:
         if constraints and constraints.limited.any():
             found = constraints.apply(found, model.transitions.state_label, lenient=not joint)
         starts, states, scores, self.tokens = found
-        shape = prune(model.sketch, bounds, starts, states, scores, _NO_BEAMS if exact else BEAMS)
+        shape = prune(
+            model.sketch, bounds, starts, states, scores, self.tokens, _NO_BEAMS if exact else BEAMS
+        )
         self.lattice = Lattice(bounds, starts, states, scores, *shape)
         _within_limit(self.lattice.most_edges, MAX_EDGES, "transitions at one word")
 

@@ -26,8 +26,10 @@ class Candidates(NamedTuple):
 
     starts: np.ndarray
     states: np.ndarray
-    log_emissions: np.ndarray
-    tokens: np.ndarray  # records with at least `form`, which is negative for an unseen word
+    log_shares: (
+        np.ndarray
+    )  # with the token's scale and the state's mass, they give ln P(word | state)
+    tokens: np.ndarray  # TOKEN
 
 
 def ending_table(text: str) -> np.ndarray:

@@ -48,13 +48,11 @@ def _list_known_words(
     parts = []
     for first in range(0, len(specimens.tokens), _WORDS_AT_ONCE):
         words = np.arange(first, min(first + _WORDS_AT_ONCE, len(specimens.tokens)))
-        sizes = np.empty(len(words), np.uint8)
-        states = np.empty(len(words) * MAX_LISTED, np.uint16)
+        states = np.empty(len(words) * MAX_LISTED + 1, np.uint16)
         costs = np.empty(len(states), np.uint8)
-        tokens, vocabulary = specimens.tokens[words], specimens.vocabulary
-        collect_lists(
-            specimens.codes, tokens, vocabulary, guess, new_classes(words), sizes, states, costs
-        )
+        tokens, vocabulary, new = specimens.tokens[words], specimens.vocabulary, new_classes(words)
+        collect_lists(specimens.codes, tokens, words - first, vocabulary, guess, new, states, costs)
+        sizes = tokens["n_listed"].astype(np.uint8)
         parts.append((sizes, states[: sizes.sum()].copy(), costs[: sizes.sum()].copy()))
     sizes, states, costs = map(np.concatenate, zip(*parts, strict=True))
     return sizes, states, costs
@@ -66,7 +64,7 @@ def _floor_labels(labels: list[Label], counts: np.ndarray) -> np.ndarray:
     for number in (np.argsort(-counts[1:], kind="stable") + 1).tolist():
         commonest.setdefault((0, labels[number].tag), number)
         commonest.setdefault((1, labels[number].pos), number)
-    return np.unique(list(commonest.values()))
+    return np.array(list(dict.fromkeys(commonest.values())))
 
 
 def _normalise(
@@ -82,6 +80,7 @@ def _normalise(
     entry_labels = states.state_label[specimens.vocabulary.entries["state"]]
     floor_labels = _floor_labels(labels, np.bincount(entry_labels, minlength=len(labels)))
     label_shares = label_counts / label_counts.sum()
+    floor_labels = floor_labels[np.argsort(-label_counts[floor_labels], kind="stable")]
     floors = np.zeros(len(states))
     for kind in range(KINDS):
         floors[generic_state(floor_labels, kind)] = FLOOR * label_shares[floor_labels]  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ import numpy as np
 from . import storage
 from .arrays import starts_of, sum_by_key
 from .emissions import MAX_CLUE_ROWS, SHARE_STEPS
-from .kernels.features import LONG_SUFFIX, MAX_SUFFIX, SHORT_SUFFIX, SLOT_BITS, TYPE_BITS
+from .kernels.features import LONG_SUFFIX, MAX_SUFFIX, SHORT_SUFFIX, SLOT_BITS, SLOT_MASK, TYPE_BITS
 from .kernels.fitting import collect_suffix_keys
 from .kernels.guess import WEIGHT_STEPS
 from .kernels.spelling import CAPITALISED, UNCASED
@@ -13,25 +13,24 @@ from .regression import PASSES, Examples, fit_weights, predict
 from .specimens import Specimens, sample_of
 
 CASELESS_EVERY = 6  # one pass in so many shows a word without its letter case
-DROPOUT = 0.3
+DROPOUT = 0.25
 SUFFIX_SMOOTHING = 1.0
 MAX_SHARES = 12
 PURE = 0.95  # a class with this share of its word types under one label needs no suffixes
-_SLOT = 2**SLOT_BITS - 1
 
 
 def _numbered(slots: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
     """The commonest slots in order, and each slot's number among them from 1, or else 0."""
-    uses = np.bincount(slots, minlength=_SLOT + 1)
+    uses = np.bincount(slots, minlength=SLOT_MASK + 1)
     kept = np.flatnonzero(uses >= least)
     kept = np.sort(kept[np.argsort(-uses[kept], kind="stable")[:MAX_CLUE_ROWS]])
-    rows = np.zeros(_SLOT + 1, np.int64)
+    rows = np.zeros(SLOT_MASK + 1, np.int64)
     rows[kept] = np.arange(1, len(kept) + 1)
     return kept, rows
 
 
 def _in_rows(clues: Examples, rows: np.ndarray) -> Examples:
-    features = rows[clues.features & _SLOT]
+    features = rows[clues.features & SLOT_MASK]
     return Examples(clues.starts, features).where(features > 0)
 
 
@@ -48,7 +47,7 @@ def fit_classes(specimens: Specimens) -> storage.Fields:
     cased = np.arange(len(forms))
     other = np.where(caseless, len(forms) + np.cumsum(caseless) - 1, cased)
     passes = [np.where((cased + n) % CASELESS_EVERY, cased, other) for n in range(PASSES)]
-    slots, rows = _numbered(clues.features & _SLOT, least=1)
+    slots, rows = _numbered(clues.features & SLOT_MASK, least=1)
     weights = fit_weights(_in_rows(clues, rows), targets, len(slots) + 1, passes, DROPOUT)[1:]
     weights = np.clip(np.rint(weights * WEIGHT_STEPS), -127, 127).astype(np.int8)
     useful = weights.any(1)
@@ -150,7 +149,7 @@ class NewClasses:
         ]
         return Examples.of(
             np.concatenate([clues.owners, owners, owners, np.arange(len(words))]),
-            np.concatenate(features) & _SLOT,
+            np.concatenate(features) & SLOT_MASK,
             len(words),
         )
 

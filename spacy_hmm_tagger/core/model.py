@@ -25,7 +25,7 @@ from .textbook import Textbook, fit_textbook
 from .transitions import build_transitions, sketch_of
 
 # Batches of about this many words keep the lattice in the processor's cache.
-_BATCH_WORDS = 4096
+_BATCH_WORDS = 8192
 _EXACT_BATCH_WORDS = 128
 _NOT_A_LIST = "a sentence must be a list of words, not one string; split it first"
 
@@ -71,13 +71,13 @@ class Model:
         self.emissions: Textbook | Emissions
         if self.always_exact:
             self.emissions = Textbook(fields, len(labels))
-            self.transitions = self.emissions.transitions
+            self.transitions, log_mass = self.emissions.transitions, np.zeros((2, len(labels)))
         else:
             states = States.from_fields(fields, len(labels))
             self.emissions = Emissions(fields, states)
-            mass = np.exp(self.emissions.listing.log_mass[0])
-            self.transitions = build_transitions(fields, states, mass)
-        self.sketch = sketch_of(self.transitions)
+            log_mass = self.emissions.listing.log_mass
+            self.transitions = build_transitions(fields, states, np.exp(log_mass[0]))
+        self.sketch = sketch_of(self.transitions, log_mass)
         self.label_columns = np.array(labels, object).T.copy()
         self.filled = [
             name for name, column in zip(COLUMNS, self.label_columns, strict=True) if any(column)

@@ -1,8 +1,7 @@
 """Words as the kernels read them: one array of code points."""
 
 import unicodedata
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,20 +17,17 @@ def normalised_word(word: str) -> str:
     return normalised(word.replace(END, "\ufffd"))
 
 
-def joined(sentences: Sequence[Iterable[str]], n_words: int) -> str:
+def joined(sentences: Sequence[Sequence[str]], n_words: int) -> str:
     """All the words, normalised, with END after each."""
-    words: list[str] = []
-    deque(map(words.extend, sentences), 0)
-    if len(words) != n_words:
-        raise ValueError("a sentence does not hold as many words as its length says")
-    words.append("")
     try:
-        text = END.join(words)
+        text = END.join([*map(END.join, filter(len, sentences)), ""])
     except TypeError:
-        word = next(word for word in words if not isinstance(word, str))
-        raise TypeError(f"a word must be a string, not {word!r}") from None
+        odd = [word for words in sentences for word in words if not isinstance(word, str)]
+        raise TypeError(f"a word must be a string, not {odd[0] if odd else None!r}") from None
     if text.count(END) != n_words:
-        text = END.join(map(normalised_word, words))
+        text = "".join(normalised_word(word) + END for words in sentences for word in words)
+        if text.count(END) != n_words:
+            raise ValueError("a sentence does not hold as many words as its length says")
     return normalised(text)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from . import storage
 from .arrays import count_table, log, owners_of, spans, starts_of
 from .emissions import Candidates
+from .kernels.casing import TOKEN
 from .labels import MAX_LABELS, UPOS, Label
 from .tally import UNKNOWN, Tally
 from .text import END, normalised_word, words_of
@@ -16,7 +17,6 @@ from .transitions import plain_transitions
 
 ADD_K = 0.01
 UNSEEN = "<unseen>"  # names the column of B that all unseen words share
-_TOKEN = np.dtype([("form", "i8")])
 
 Row = Mapping[str, float]
 
@@ -54,11 +54,13 @@ class Textbook:
 
     def candidates(self, text: str, bounds: np.ndarray, widened: np.ndarray) -> Candidates:
         forms = np.array([self._numbers.get(word, -1) for word in words_of(text)], np.int64)
+        tokens = np.zeros(len(forms), TOKEN)
+        tokens["form"] = forms
         return Candidates(
             np.arange(len(forms) + 1) * self.width,
             np.tile(np.arange(1, self.width + 1, dtype=np.uint16), len(forms)),
             log(self.columns(forms)).ravel(),
-            forms.view(_TOKEN),
+            tokens,
         )
 
     def seen_pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -15,9 +15,9 @@ from .kernels.trellis import BOUNDARY, PAIR, Transitions
 from .states import States
 from .steps import discounted, take_shares, take_table
 
-CLASS_SMOOTHING = 4.0
-TRIGRAM_SMOOTHING = 5.0
-TRIGRAM_POWER = 0.85
+CLASS_SMOOTHING = 5.0
+TRIGRAM_SMOOTHING = 8.0
+TRIGRAM_POWER = 0.8
 LABEL_SMOOTHING = 10.0
 STATE_SMOOTHING = 15.0
 GO_ON = 0.1  # the chance that another sentence follows, where no boundary is given
@@ -161,7 +161,7 @@ def plain_transitions(start: np.ndarray, steps: np.ndarray, end: np.ndarray) -> 
     )
 
 
-def sketch_of(transitions: Transitions) -> Sketch:
+def sketch_of(transitions: Transitions, log_mass: np.ndarray) -> Sketch:
     """The rough first-order model that prunes."""
 
     def costs(log_probabilities: np.ndarray) -> np.ndarray:
@@ -174,4 +174,13 @@ def sketch_of(transitions: Transitions) -> Sketch:
     by_label = costs(transitions.log_label_steps)
     opening = by_class[BOUNDARY, 0, classes].astype(np.int16) + by_label[BOUNDARY, labels]
     go_on = round(-COST_STEPS * transitions.log_go_on) if transitions.log_go_on > -np.inf else -1
-    return Sketch(labels, classes, by_class, by_label, opening + by_class[:, 1, BOUNDARY], go_on)
+    return Sketch(
+        labels,
+        classes,
+        by_class,
+        by_label,
+        opening + by_class[:, 1, BOUNDARY],
+        costs(log_mass[0] - np.logaddexp.reduce(log_mass[0])),
+        log_mass,
+        go_on,
+    )

@@ -5,7 +5,6 @@ import math
 from collections import defaultdict
 from functools import cache
 
-import numpy as np
 import pytest
 from helpers import WORKED_EXAMPLE, toy_corpus, words_of
 from hypothesis import given
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.core.sampling import next_state_probabilities
-from spacy_hmm_tagger.core.text import joined
 
 SENTENCES = [
     ["book"],
@@ -27,9 +25,7 @@ SENTENCES = [
 def every_path(hmm, words):
     """The probability of each hidden path, by its tags: plain products, with no trellis."""
     model = hmm.model
-    found = model.emissions.candidates(
-        joined([words], len(words)), np.array([0, len(words)]), np.ones(len(words), bool)
-    )
+    found = model.decode_one(words, exact=True).lattice
     options = [range(first, stop) for first, stop in itertools.pairwise(found.starts)]
     step = cache(lambda previous, state: next_state_probabilities(model, previous, state))
     go_on = math.exp(model.transitions.log_go_on)

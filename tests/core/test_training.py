@@ -8,7 +8,6 @@ from helpers import SAMPLE, VARIANTS, pairs, read_tagged, toy_corpus, words_of
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.core.sampling import next_state_probabilities
-from spacy_hmm_tagger.core.text import joined
 
 
 def test_the_textbook_tables_by_hand():
@@ -43,7 +42,7 @@ def test_emission_rows_sum_to_1():
     known = np.zeros(len(model.state_tag))
     for word in counts:
         words = ["The", "dog", "barks", word]  # ordinary writing
-        found = model.emissions.candidates(joined([words], 4), np.array([0, 4]), np.ones(4, bool))
+        found = model.decode_one(words, exact=True).lattice
         own = slice(found.starts[3], found.starts[4])
         known[found.states[own]] += np.exp(found.log_emissions[own]) / (
             1 - 9e-4

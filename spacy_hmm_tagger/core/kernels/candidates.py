@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .casing import MODES, ORDINARY, TOKEN, choose_modes, log_mode_probability
+from .casing import MODES, TOKEN, choose_modes, log_mode_probability
 from .guess import (
-    MAX_CLASSES,
     MAX_LISTED,
     WEIGHT_STEPS,
     Guess,
     generic_state,
-    list_states,
+    list_words,
     new_scratch,
 )
 from .hashing import MISSING, expect, find
@@ -21,6 +20,7 @@ from .spelling import NUMERIC, PLAIN, Vocabulary, character, read_family, read_f
 
 # -ln P(letter case) of a word that no count describes, by case.
 NEW_CASE_COSTS = np.array([0.0, 0.7, 1.0, 1.0, 2.5, 3.0])
+_AHEAD = 12
 
 
 class Listing(NamedTuple):
@@ -35,9 +35,7 @@ class Listing(NamedTuple):
 
 
 @helper
-def _read_tokens(
-    text: np.ndarray, vocabulary: Vocabulary, listing: Listing, tokens: np.ndarray
-) -> None:
+def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -> None:
     """Look up each word, in three passes that each fetch what the next one needs."""
     start = 0
     for token in tokens:
@@ -54,8 +52,6 @@ def _read_tokens(
             word = vocabulary.words[token["form"]]
             token["family"], token["surprise"] = word["family"], word["surprise"]
             token["case"], token["kind"] = word["case"], word["kind"]
-            prefetch(listing.states, word["first_listed"])
-            prefetch(listing.costs, word["first_listed"])
         else:
             key, case, token["kind"] = read_family(
                 text, token["start"], token["end"], vocabulary.characters
@@ -65,6 +61,11 @@ def _read_tokens(
             if family != MISSING:
                 token["surprise"] += max(vocabulary.words[family]["log_count"], 0.0) + 0.5
                 prefetch(vocabulary.entries, vocabulary.words[family]["first_entry"])
+
+
+@helper
+def _word_of(token: np.void) -> int:
+    return token["family"] if token["caseless"] else token["form"]
 
 
 @helper
@@ -83,7 +84,7 @@ def _widen(
     token: np.void,
     log_scale: float,
     states: np.ndarray,
-    log_emissions: np.ndarray,
+    log_shares: np.ndarray,
     first: int,
     stop: int,
 ) -> int:
@@ -92,7 +93,7 @@ def _widen(
     n = stop
     for floor in range(len(listing.floor_labels)):
         states[n] = generic_state(listing.floor_labels[floor], kind)
-        log_emissions[n] = log_scale + listing.log_floors[floor]
+        log_shares[n] = log_scale + listing.log_floors[floor]
         listed = False
         for at in range(first, stop):
             listed |= states[at] == states[n]
@@ -109,63 +110,71 @@ def find_candidates(
     guess: Guess,
     listing: Listing,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return (starts, states, log emissions, tokens); word i owns starts[i]:starts[i + 1].
+    """Return (starts, states, ln P(state | word), tokens); word i owns starts[i]:starts[i + 1].
 
     Sentence s is the words bounds[s]:bounds[s + 1]. `widened` is empty, or marks the words that
     also get the floor labels.
     """
     n_tokens = bounds[-1]
     tokens = np.empty(n_tokens, TOKEN)
-    _read_tokens(text, vocabulary, listing, tokens)
+    _read_tokens(text, vocabulary, tokens)
     mode_costs = np.empty(MODES, np.float64)
     for sentence in range(len(bounds) - 1):
         choose_modes(tokens, bounds[sentence], bounds[sentence + 1], mode_costs)
-    capacity = 0
+    unseen, n_unseen, capacity = np.empty(n_tokens + 1, np.int64), 0, 0
     for i in range(n_tokens):
-        word = tokens[i]["family"] if tokens[i]["caseless"] else tokens[i]["form"]
-        if word == MISSING:
-            capacity += MAX_LISTED
-        else:
-            capacity += vocabulary.words[word + 1]["first_listed"]
-            capacity -= vocabulary.words[word]["first_listed"]
+        token = tokens[i]
+        word = _word_of(token)
+        unseen[n_unseen] = i
+        n_unseen += word == MISSING
+        if word != MISSING:
+            token["log_scale"] = vocabulary.words[word]["log_count"]
+            token["first_listed"] = vocabulary.words[word]["first_listed"]
+            token["n_listed"] = vocabulary.words[word + 1]["first_listed"] - token["first_listed"]
+            capacity += token["n_listed"]
+    guessed = np.empty(n_unseen * MAX_LISTED + 1, np.uint16)
+    guessed_costs = np.empty(len(guessed), np.uint8)
+    if n_unseen:
+        scratch, nothing_new = new_scratch(len(guess.capital_rate)), np.empty((1, 0), np.float64)
+        list_words(
+            text,
+            tokens,
+            unseen[:n_unseen],
+            vocabulary,
+            guess,
+            nothing_new,
+            scratch,
+            guessed,
+            guessed_costs,
+        )
+        for i in unseen[:n_unseen]:
+            tokens[i]["log_scale"] = listing.log_unseen_count + _log_spelling(
+                text, tokens[i], vocabulary.characters
+            )
+            capacity += tokens[i]["n_listed"]
     for i in range(len(widened)):
         capacity += widened[i] * len(listing.floor_labels)
-    starts = np.empty(n_tokens + 1, np.int64)
-    states = np.empty(capacity, np.uint16)
-    log_emissions = np.empty(capacity, np.float64)
-    scratch = new_scratch(len(guess.capital_rate))
-    guessed = np.empty(MAX_LISTED, np.uint16)
-    guessed_costs = np.empty(MAX_LISTED, np.uint8)
-    no_new_classes = np.zeros(MAX_CLASSES, np.float64)
 
+    starts = np.empty(n_tokens + 1, np.int64)
+    states, log_shares = np.empty(capacity, np.uint16), np.empty(capacity, np.float64)
     n = starts[0] = 0
     for sentence in range(len(bounds) - 1):
-        first, stop = bounds[sentence], bounds[sentence + 1]
-        for i in range(first, stop):
+        for i in range(bounds[sentence], bounds[sentence + 1]):
             token = tokens[i]
-            row = np.int64(token["mode"] != ORDINARY)
-            word = token["family"] if token["caseless"] else token["form"]
-            log_floor = log_mode_probability(tokens, i, first)
-            if word != MISSING:
-                log_count = log_floor + vocabulary.words[word]["log_count"]
-                listed = vocabulary.words[word]["first_listed"]
-                for at in range(listed, vocabulary.words[word + 1]["first_listed"]):
-                    states[n] = listing.states[at]
-                    log_emissions[n] = log_count - listing.costs[at] / WEIGHT_STEPS
-                    n += 1
-            else:
-                log_floor += listing.log_unseen_count
-                log_floor += _log_spelling(text, token, vocabulary.characters)
-                n_guessed = list_states(
-                    text, token, vocabulary, guess, no_new_classes, scratch, guessed, guessed_costs
+            ahead = tokens[min(i + _AHEAD, n_tokens - 1)]["first_listed"]
+            prefetch(listing.states, ahead)
+            prefetch(listing.costs, ahead)
+            known = _word_of(token) != MISSING
+            for at in range(token["first_listed"], token["first_listed"] + token["n_listed"]):
+                states[n] = listing.states[at] if known else guessed[at]
+                log_shares[n] = (listing.costs[at] if known else guessed_costs[at]) * (
+                    -1 / WEIGHT_STEPS
                 )
-                for at in range(n_guessed):
-                    states[n] = guessed[at]
-                    log_emissions[n] = log_floor - guessed_costs[at] / WEIGHT_STEPS
-                    n += 1
+                n += 1
             if len(widened) and widened[i]:
-                n = _widen(listing, token, log_floor, states, log_emissions, starts[i], n)
-            for at in range(starts[i], n):
-                log_emissions[at] -= listing.log_mass[row, states[at]]
+                n = _widen(
+                    listing, token, -token["log_scale"] * known, states, log_shares, starts[i], n
+                )
+            token["log_scale"] += log_mode_probability(tokens, i, bounds[sentence])
             starts[i + 1] = n
-    return starts, states, log_emissions, tokens
+    return starts, states, log_shares, tokens

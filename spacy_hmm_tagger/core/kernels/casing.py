@@ -34,6 +34,9 @@ TOKEN = np.dtype(
         ("start", "i8"),
         ("end", "i8"),
         ("key", "i8"),
+        ("log_scale", "f8"),  # ln P(word | state) + ln mass(state) - ln P(state | word)
+        ("first_listed", "i4"),
+        ("n_listed", "i4"),
         ("form", "i4"),  # MISSING for an unseen one
         ("family", "i4"),
         ("surprise", "f4"),

@@ -11,6 +11,7 @@ from .jit import helper
 from .spelling import BIG, CAPITALISED, FAMILY_SALT, SMALL, SYMBOL, Vocabulary, character
 
 SLOT_BITS = 20
+SLOT_MASK = 2**SLOT_BITS - 1
 TYPE_BITS = 5
 MAX_CLUES = 96
 MAX_LETTERS = 48  # of a longer word, only the two ends are read
@@ -54,6 +55,15 @@ def _extended(word: int, endings: np.ndarray, k: int) -> int:
 
 
 @helper
+def entry_span(vocabulary: Vocabulary, token: np.void) -> tuple[int, int]:
+    """Where the counts of a word's family lie among the entries."""
+    if token["family"] == MISSING:
+        return 0, 0
+    words, family = vocabulary.words, token["family"]
+    return np.int64(words[family]["first_entry"]), np.int64(words[family + 1]["first_entry"])
+
+
+@helper
 def hash_prefixes(
     text: np.ndarray, token: np.void, characters: np.ndarray, prefixes: np.ndarray
 ) -> tuple[int, int, int]:
@@ -80,6 +90,23 @@ def hash_prefixes(
 
 
 @helper
+def expect_clues(
+    text: np.ndarray,
+    token: np.void,
+    vocabulary: Vocabulary,
+    endings: np.ndarray,
+    prefixes: np.ndarray,
+) -> None:
+    """Start to load what `find_clues` will look up."""
+    length, _, _ = hash_prefixes(text, token, vocabulary.characters, prefixes)
+    for k in range(1, min(length - MIN_STEM + 1, 8)):
+        expect(vocabulary.index, prefixes[length - k] + FAMILY_SALT)
+        expect(vocabulary.index, part_hash(prefixes, k, length) + FAMILY_SALT)
+    for k in range(len(endings)):
+        expect(vocabulary.index, _extended(prefixes[length], endings, k) + FAMILY_SALT)
+
+
+@helper
 def find_clues(
     text: np.ndarray,
     token: np.void,
@@ -94,11 +121,6 @@ def find_clues(
     Nothing here depends on the word's own counts, so a known word looks as it would unseen.
     """
     length, shape, hyphen = hash_prefixes(text, token, vocabulary.characters, prefixes)
-    for k in range(1, min(length - MIN_STEM + 1, 8)):
-        expect(vocabulary.index, prefixes[length - k] + FAMILY_SALT)
-        expect(vocabulary.index, part_hash(prefixes, k, length) + FAMILY_SALT)
-    for k in range(len(endings)):
-        expect(vocabulary.index, _extended(prefixes[length], endings, k) + FAMILY_SALT)
     casing = 3 if token["caseless"] else 2 if token["kind"] == CAPITALISED else 1
     clues[0] = _clue(BIAS, 0, 0, 0)
     clues[1] = _clue(SHAPE, 0, shape, casing)
@@ -150,10 +172,8 @@ def find_clues(
         clues[n + 1] = _clue(EXTENDED, k, extend(k, top), casing)
         n += 2 * (top != 0)
 
-    family = token["family"]
-    if family != MISSING and not token["caseless"]:
-        first = vocabulary.words[family]["first_entry"]
-        stop = vocabulary.words[family + 1]["first_entry"]
+    first, stop = entry_span(vocabulary, token)
+    if stop > first and not token["caseless"]:
         total = 0.0
         for e in range(first, stop):
             total += vocabulary.entries[e]["count"] * (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .features import MAX_SUFFIX, find_clues, hash_prefixes, suffix_key
-from .guess import MAX_LISTED, Guess, list_states, new_scratch
+from .guess import Guess, list_words, new_scratch
 from .jit import kernel
 from .spelling import Vocabulary
 
@@ -22,10 +22,10 @@ def collect_clues(
     scratch = new_scratch(1)
     for i in range(len(tokens)):
         n, _ = find_clues(
-            text, tokens[i], vocabulary, endings, state_class, scratch.prefixes, scratch.clues
+            text, tokens[i], vocabulary, endings, state_class, scratch.prefixes[0], scratch.clues[0]
         )
         for at in range(n):
-            clues[starts[i] + at] = scratch.clues[at]
+            clues[starts[i] + at] = scratch.clues[0, at]
         starts[i + 1] = starts[i] + n
 
 
@@ -38,7 +38,7 @@ def collect_suffix_keys(
     keys: np.ndarray,
 ) -> None:
     """Write to keys[k, i] the key of classes[i] and the last k letters of token i, if it has them."""
-    prefixes = new_scratch(1).prefixes
+    prefixes = new_scratch(1).prefixes[0]
     for i in range(len(tokens)):
         length, _, _ = hash_prefixes(text, tokens[i], characters, prefixes)
         for suffix in range(min(length, MAX_SUFFIX) + 1):
@@ -49,22 +49,15 @@ def collect_suffix_keys(
 def collect_lists(
     text: np.ndarray,
     tokens: np.ndarray,
+    chosen: np.ndarray,
     vocabulary: Vocabulary,
     guess: Guess,
     new_classes: np.ndarray,
-    sizes: np.ndarray,
     states: np.ndarray,
     costs: np.ndarray,
 ) -> None:
-    """Write the lists of all tokens, one after the other, and the size of each."""
     scratch = new_scratch(len(guess.capital_rate))
-    n = 0
-    for i in range(len(tokens)):
-        room = slice(n, n + MAX_LISTED)
-        sizes[i] = list_states(
-            text, tokens[i], vocabulary, guess, new_classes[i], scratch, states[room], costs[room]
-        )
-        n += sizes[i]
+    list_words(text, tokens, chosen, vocabulary, guess, new_classes, scratch, states, costs)
 
 
 @kernel

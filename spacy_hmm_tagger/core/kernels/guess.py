@@ -1,6 +1,6 @@
 """Lists the states that a word may have, from its counts and from the guess.
 
-    weight(label) = count(word, label) - discount + PRIOR_WEIGHT * guess + new-label mass
+    weight(label) = count(word, label) - discount + guess + new-label mass
 
 Known words are listed once, when the model is fitted; unseen ones while tagging.
 """
@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from .features import MAX_CLUES, MAX_LETTERS, SLOT_BITS, find_clues, suffix_key
+from .features import (
+    MAX_CLUES,
+    MAX_LETTERS,
+    SLOT_MASK,
+    entry_span,
+    expect_clues,
+    find_clues,
+    suffix_key,
+)
 from .hashing import MISSING, expect, find
 from .instructions import LANES, add_lanes, prefetch
 from .jit import helper
@@ -21,13 +29,15 @@ MAX_LISTED = 32
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
 
-PRIOR_WEIGHT = 1.0
+GROUP = 8
+
 DISCOUNT = 0.3
 OTHER_CASE_LIMIT = 4.0
 OTHER_CASE_RIVAL = 4.2  # the guess's weight against the counts in other letter cases
 # A label is listed if it weighs CUTOFF * (all the word's weight) ** CUTOFF_POWER or more.
 CUTOFF = 1.5e-3
 CUTOFF_POWER = 0.6
+UNSEEN_CUTOFF = 2e-3
 LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
 
 SHARE = np.dtype([("label", "i4"), ("share", "f4")])
@@ -48,10 +58,11 @@ class Guess(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space for one word at a time."""
+    """Working space for a group of words."""
 
-    prefixes: np.ndarray
-    clues: np.ndarray
+    prefixes: np.ndarray  # (word, length)
+    clues: np.ndarray  # (word, clue)
+    sizes: np.ndarray  # (word, [clues, letters])
     logits: np.ndarray
     label_weights: np.ndarray  # zero between words
     weighted_labels: np.ndarray
@@ -60,8 +71,9 @@ class Scratch(NamedTuple):
 @register_jitable
 def new_scratch(n_labels: int) -> Scratch:
     return Scratch(
-        np.empty(MAX_LETTERS + 1, np.int64),
-        np.empty(MAX_CLUES, np.int64),
+        np.empty((GROUP, MAX_LETTERS + 1), np.int64),
+        np.empty((GROUP, MAX_CLUES), np.int64),
+        np.empty((GROUP, 2), np.int64),
         np.empty(MAX_CLASSES, np.int16),
         np.zeros(n_labels, np.float64),
         np.empty(n_labels, np.int64),
@@ -87,15 +99,18 @@ def _add(scratch: Scratch, n: int, label: int, weight: float) -> int:
 
 @helper
 def _spread(
-    guess: Guess, scratch: Scratch, n: int, length: int, word_class: int, mass: float, least: float
+    guess: Guess, scratch: Scratch, word: int, n: int, word_class: int, mass: float, least: float
 ) -> int:
     """Share a class's mass among its labels, from the longest known suffix to the empty one."""
+    prefixes, length = scratch.prefixes[word], scratch.sizes[word, 1]
     for suffix in range(min(length, np.int64(guess.suffix_depths[word_class])), -1, -1):
-        found = find(guess.suffix_index, suffix_key(scratch.prefixes, length, suffix, word_class))
+        found = find(guess.suffix_index, suffix_key(prefixes, length, suffix, word_class))
         if found != MISSING:
             left = mass
             for at in range(found >> 8, (found >> 8) + (found & 255)):
                 weight = mass * guess.shares[at]["share"]
+                if weight < least / 4 and n > 0:  # the shares are in falling order
+                    break
                 n = _add(scratch, n, np.int64(guess.shares[at]["label"]), weight)
                 left -= weight
             mass = left
@@ -105,91 +120,97 @@ def _spread(
 
 
 @helper
-def list_states(
-    text: np.ndarray,
+def _weigh_labels(
     token: np.void,
-    vocabulary: Vocabulary,
+    entries: np.ndarray,
     guess: Guess,
     new_classes: np.ndarray,
     scratch: Scratch,
-    states: np.ndarray,
-    costs: np.ndarray,
-) -> int:
-    """Write a word's states and -ln P(state | word), in WEIGHT_STEPS. Return how many.
-
-    `new_classes` is, for each class, the chance that the word has it although no count shows so.
-    """
-    n_clues, length = find_clues(
-        text, token, vocabulary, guess.endings, guess.state_class, scratch.prefixes, scratch.clues
-    )
-    logits = scratch.logits
-    for c in range(MAX_CLASSES):
-        logits[c] = 0
-    for i in range(n_clues):
-        scratch.clues[i] = guess.slot_rows[scratch.clues[i] & ((1 << SLOT_BITS) - 1)]
-        prefetch(guess.weights, scratch.clues[i] * guess.weights.shape[1])
-    for i in range(n_clues):
-        for c in range(0, guess.weights.shape[1], LANES):
-            add_lanes(logits, c, guess.weights, scratch.clues[i] * guess.weights.shape[1] + c)
-    n_classes = len(guess.suffix_depths)
-    logits[0] = best = np.int16(-(2**15))
-    for c in range(n_classes):
-        best = best if best > logits[c] else logits[c]
-
-    first = stop = 0
-    if token["family"] != MISSING:
-        first = vocabulary.words[token["family"]]["first_entry"]
-        stop = vocabulary.words[token["family"] + 1]["first_entry"]
+    word: int,
+) -> tuple[int, float]:
+    """Fill the scratch with a word's labels. Return how many, and the least weight worth listing."""
     own = others = 0.0
-    for e in range(first, stop):
-        if token["caseless"] or vocabulary.entries[e]["form"] == token["form"]:
-            own += vocabulary.entries[e]["count"]
+    for entry in entries:
+        if token["caseless"] or entry["form"] == token["form"]:
+            own += entry["count"]
         else:
-            others += vocabulary.entries[e]["count"]
-    others_share = min(others, OTHER_CASE_LIMIT) / (
-        min(others, OTHER_CASE_LIMIT) + OTHER_CASE_RIVAL
-    )
+            others += entry["count"]
+    heeded = min(others, OTHER_CASE_LIMIT)
+    others_share = heeded / (heeded + OTHER_CASE_RIVAL)
     n = 0
-    for e in range(first, stop):
-        entry = vocabulary.entries[e]
+    for entry in entries:
         if token["caseless"] or entry["form"] == token["form"]:
             weight = entry["count"] - DISCOUNT * min(entry["count"], 1.0)
         else:
-            weight = PRIOR_WEIGHT * others_share * entry["count"] / others
+            weight = others_share * entry["count"] / others
         n = _add(scratch, n, np.int64(guess.state_label[entry["state"]]), weight)
-    least = CUTOFF * (own + PRIOR_WEIGHT) ** CUTOFF_POWER
-    classes, n_likely = scratch.clues, 0
-    for c in range(1, n_classes):
+
+    logits, clues, width = scratch.logits, scratch.clues[word], guess.weights.shape[1]
+    for c in range(MAX_CLASSES):
+        logits[c] = 0
+    for i in range(scratch.sizes[word, 0]):
+        for c in range(0, width, LANES):
+            add_lanes(logits, c, guess.weights, clues[i] * width + c)
+    logits[0] = best = np.int16(-(2**15))
+    for c in range(len(guess.suffix_depths)):
+        best = best if best > logits[c] else logits[c]
+    classes, n_likely = clues, 0
+    for c in range(1, len(guess.suffix_depths)):
         classes[n_likely] = c
         n_likely += (best - logits[c] < LOGIT_RANGE) | (own > 0)
-    normaliser = 0.0
+    normaliser, prefixes, length = 0.0, scratch.prefixes[word], scratch.sizes[word, 1]
     for c in classes[:n_likely]:
         normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
         for suffix in range(1, min(length, np.int64(guess.suffix_depths[c])) + 1):
-            expect(guess.suffix_index, suffix_key(scratch.prefixes, length, suffix, c))
-    scale = PRIOR_WEIGHT * (1 - others_share) / normaliser
+            expect(guess.suffix_index, suffix_key(prefixes, length, suffix, c))
+    least = CUTOFF * (own + 1) ** CUTOFF_POWER if own else UNSEEN_CUTOFF
     for c in classes[:n_likely]:
-        mass = scale * EXP_OF_MINUS[min(best - logits[c], 255)] + new_classes[c]
+        mass = (1 - others_share) * EXP_OF_MINUS[min(best - logits[c], 255)] / normaliser
+        mass += new_classes[c] if own else 0.0
         if mass >= least:
-            n = _spread(guess, scratch, n, length, c, mass, least)
+            n = _spread(guess, scratch, word, n, c, mass, least)
+    return n, least
 
+
+@helper
+def _insert(states: np.ndarray, costs: np.ndarray, n: int, state: int, share: float) -> int:
+    """Put a state into a list of n, likeliest first. Its arrays have room for one too many."""
+    cost = min(int(0.5 - WEIGHT_STEPS * np.log(np.float32(share))), 255)
+    at = n
+    while at > 0 and costs[at - 1] > cost:
+        states[at], costs[at] = states[at - 1], costs[at - 1]
+        at -= 1
+    states[at], costs[at] = state, cost
+    return min(n + 1, MAX_LISTED)
+
+
+@helper
+def _list_states(
+    token: np.void,
+    entries: np.ndarray,
+    guess: Guess,
+    scratch: Scratch,
+    n_labels: int,
+    least: float,
+    states: np.ndarray,
+    costs: np.ndarray,
+) -> int:
+    """Turn the weighted labels into states with their costs, and clear the scratch."""
     total = heaviest = 0.0
-    for i in range(n):
-        total += scratch.label_weights[scratch.weighted_labels[i]]
-        heaviest = max(heaviest, scratch.label_weights[scratch.weighted_labels[i]])
+    for label in scratch.weighted_labels[:n_labels]:
+        total += scratch.label_weights[label]
+        heaviest = max(heaviest, scratch.label_weights[label])
     least = min(least, heaviest / 2)
     n_generic = generic_state(len(guess.capital_rate), PLAIN)
-    n_listed = 0
-    for i in range(n):
-        label = scratch.weighted_labels[i]
+    n = 0
+    for label in scratch.weighted_labels[:n_labels]:
         weight = scratch.label_weights[label]
         scratch.label_weights[label] = 0
         if weight < least:
             continue
         state = generic_state(label, token["kind"])
         count = capitals = 0.0
-        for e in range(first, stop):
-            entry = vocabulary.entries[e]
+        for entry in entries:
             if guess.state_label[entry["state"]] == label:
                 state = entry["state"] if entry["state"] >= n_generic else state
                 count += entry["count"]
@@ -198,26 +219,62 @@ def list_states(
             # Whether the writer would have capitalised the word is hidden too.
             capital = weight * (capitals + guess.capital_rate[label]) / (count + 1)
             if capital >= least:
-                state = generic_state(label, CAPITALISED)
-                n_listed = _keep(states, costs, n_listed, state, capital / total)
+                n = _insert(states, costs, n, generic_state(label, CAPITALISED), capital / total)
             state, weight = generic_state(label, PLAIN), weight - capital
         if weight >= least:
-            n_listed = _keep(states, costs, n_listed, state, weight / total)
-    if n_listed == 0:  # only from a model file that lists no label for a class
-        n_listed = _keep(states, costs, 0, generic_state(1, token["kind"]), 1.0)
-    return n_listed
+            n = _insert(states, costs, n, state, weight / total)
+    if n == 0:  # only from a model file that lists no label for a class
+        n = _insert(states, costs, n, generic_state(1, token["kind"]), 1.0)
+    return n
 
 
 @helper
-def _keep(states: np.ndarray, costs: np.ndarray, n: int, state: int, share: float) -> int:
-    """Append a state to a list; in a full list it replaces a less likely one."""
-    cost = min(int(0.5 - WEIGHT_STEPS * np.log(np.float32(share))), 255)
-    if n < MAX_LISTED:
-        states[n], costs[n] = state, cost
-        return n + 1
-    worst = 0
-    for i in range(n):
-        worst = i if costs[i] > costs[worst] else worst
-    if cost < costs[worst]:
-        states[worst], costs[worst] = state, cost
-    return n
+def list_words(
+    text: np.ndarray,
+    tokens: np.ndarray,
+    chosen: np.ndarray,
+    vocabulary: Vocabulary,
+    guess: Guess,
+    new_classes: np.ndarray,
+    scratch: Scratch,
+    states: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    """Write the states of the chosen tokens, one list after the other, with -ln P(state | word).
+
+    Each token notes where its list lies. new_classes[i] is, for a known token i, the chance of
+    each class that no count shows. Every stage fetches for a group what the next stage needs.
+    """
+    n = 0
+    for first in range(0, len(chosen), GROUP):
+        group = chosen[first : first + GROUP]
+        for i in group:
+            expect_clues(text, tokens[i], vocabulary, guess.endings, scratch.prefixes[0])
+        for word in range(len(group)):
+            prefixes, clues = scratch.prefixes[word], scratch.clues[word]
+            scratch.sizes[word, 0], scratch.sizes[word, 1] = find_clues(
+                text,
+                tokens[group[word]],
+                vocabulary,
+                guess.endings,
+                guess.state_class,
+                prefixes,
+                clues,
+            )
+            for i in range(scratch.sizes[word, 0]):
+                prefetch(guess.slot_rows, clues[i] & SLOT_MASK)
+        for word in range(len(group)):
+            for i in range(scratch.sizes[word, 0]):
+                scratch.clues[word, i] = guess.slot_rows[scratch.clues[word, i] & SLOT_MASK]
+                prefetch(guess.weights, scratch.clues[word, i] * guess.weights.shape[1])
+        for word in range(len(group)):
+            token = tokens[group[word]]
+            lowest, stop = entry_span(vocabulary, token)
+            entries = vocabulary.entries[lowest:stop]
+            new = new_classes[min(group[word], len(new_classes) - 1)]
+            n_labels, least = _weigh_labels(token, entries, guess, new, scratch, word)
+            token["first_listed"] = n
+            n += _list_states(
+                token, entries, guess, scratch, n_labels, least, states[n:], costs[n:]
+            )
+            token["n_listed"] = n - token["first_listed"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .casing import ORDINARY
 from .instructions import count_bits, prefetch
 from .jit import helper, kernel
 from .trellis import BOUNDARY
@@ -15,6 +16,7 @@ from .trellis import BOUNDARY
 COST_STEPS = 8  # to a nat
 LEAVING, ARRIVING = range(2)
 _DROPPED = 1 << 28
+_AHEAD = 4
 
 
 class Sketch(NamedTuple):
@@ -25,6 +27,8 @@ class Sketch(NamedTuple):
     by_class: np.ndarray  # uint8 (state, LEAVING for or ARRIVING from, class)
     by_label: np.ndarray  # uint8 (label, label')
     opening: np.ndarray  # by state: the cost of starting a sentence with it
+    rarity: np.ndarray  # by state: -ln P(state)
+    log_mass: np.ndarray  # (caseless, state), which turns a share into an emission
     go_on: int  # the cost of a further sentence; negative where there is none
 
 
@@ -36,32 +40,49 @@ def _step(sketch: Sketch, previous: int, state: int) -> int:
 
 
 @helper
+def _move(found: np.ndarray, source: int, target: int) -> None:
+    # Copying the whole record would have to wait for its fields' stores to finish.
+    found[target]["state"], found[target]["candidate"] = (
+        found[source]["state"],
+        found[source]["candidate"],
+    )
+    found[target]["emission"] = found[source]["emission"]
+
+
+@helper
 def _search_forward(
     sketch: Sketch,
     first: int,
     stop: int,
     starts: np.ndarray,
-    log_emissions: np.ndarray,
+    log_shares: np.ndarray,
     states: np.ndarray,
     found: np.ndarray,
     ends: np.ndarray,
+    tail: int,
     beam: int,
 ) -> None:
-    """List in found[ends[i]:ends[i + 1]] the candidates of word i that a beam search reaches."""
+    """List in found[ends[i]:ends[i + 1]] the candidates of word i that a beam search reaches.
+
+    A word's candidates come likeliest first. The worse those fit, the more of the rest are tried.
+    """
     before = kept = ends[first]
     ended, last, row = 0, len(starts) - 1, 2 * sketch.by_class.shape[2]
     for i in range(first, stop):
         n, best = kept, _DROPPED
-        for candidate in range(starts[min(i + 2, last)], starts[min(i + 3, last)]):
-            prefetch(sketch.by_class, states[candidate] * row)
-            prefetch(sketch.by_class, states[candidate] * row + row - 1)
-        reference = log_emissions[starts[i]]
+        for ahead in range(2):
+            state = states[min(starts[min(i + _AHEAD, last)] + ahead, starts[last] - 1)]
+            prefetch(sketch.by_class, state * row)
+            prefetch(sketch.by_class, state * row + row - 1)
         for candidate in range(starts[i], starts[i + 1]):
+            share = int(log_shares[candidate] * -COST_STEPS)
+            if share > tail + max(best, 0):
+                break
             state = states[candidate]
             cost = ended + sketch.opening[state]
             for k in range(before, kept):
                 cost = min(cost, found[k]["forward"] + _step(sketch, found[k]["state"], state))
-            emission = int((reference - log_emissions[candidate]) * COST_STEPS)
+            emission = share - sketch.rarity[state]
             reached = found[n]
             reached["state"], reached["candidate"] = state, candidate
             reached["forward"], reached["emission"] = cost + emission, emission
@@ -70,7 +91,7 @@ def _search_forward(
         before, ended = kept, _DROPPED
         for k in range(before, n):
             cost = found[k]["forward"] - best
-            found[kept] = found[k]
+            _move(found, k, kept)
             found[kept]["forward"] = cost
             ended = min(ended, cost + sketch.by_class[found[k]["state"], LEAVING, BOUNDARY])
             kept += cost <= beam
@@ -110,7 +131,7 @@ def _search_backward(
             near = found[k]["forward"] + found[k]["backward"] <= best + beam
             cost = found[k]["backward"] + found[k]["emission"] - best
             opened = min(opened, cost + sketch.opening[found[k]["state"]])
-            found[after_end] = found[k]
+            _move(found, k, after_end)
             found[after_end]["backward"] = cost
             after_end += near
         opened += sketch.go_on
@@ -134,38 +155,36 @@ def prune(
     bounds: np.ndarray,
     starts: np.ndarray,
     states: np.ndarray,
-    log_emissions: np.ndarray,
-    beams: tuple[int, int, int],
+    log_shares: np.ndarray,
+    tokens: np.ndarray,
+    beams: tuple[int, int, int, int],
 ) -> tuple[np.ndarray, int, int, int]:
-    """Prune in place, and return the last four fields of the Lattice.
+    """Prune in place, turn shares into emissions, and return the last four fields of the Lattice.
 
-    `beams` are the costs above the best at which the forward search gives up, a candidate is
-    dropped, and a sentence may no longer end between two words. Negative ones keep everything.
+    `beams` are the costs at which a word's list is left, the forward search gives up, a candidate
+    is dropped, and a sentence may no longer end between two words. Negative ones keep everything.
     """
     n_words = bounds[-1]
     next_classes = np.empty(n_words, np.int64)
     if beams[0] >= 0:
         found = np.empty(starts[n_words], _REACHED)
-        firsts = np.empty(n_words + 1, np.int64)
-        sizes = np.empty(n_words, np.int64)
-        firsts[0] = 0
+        firsts, sizes = np.empty(n_words + 1, np.int64), np.empty(n_words, np.int64)
+        n = 0
         for sentence in range(len(bounds) - 1):
             first, stop = bounds[sentence], bounds[sentence + 1]
+            firsts[first] = 0
             _search_forward(
-                sketch, first, stop, starts, log_emissions, states, found, firsts, beams[0]
+                sketch, first, stop, starts, log_shares, states, found, firsts, beams[0], beams[1]
             )
             _search_backward(
-                sketch, first, stop, found, firsts, sizes, next_classes, beams[1], beams[2]
+                sketch, first, stop, found, firsts, sizes, next_classes, beams[2], beams[3]
             )
-        n = 0
-        for i in range(n_words):
-            for k in range(firsts[i], firsts[i] + sizes[i]):
-                states[n], log_emissions[n] = (
-                    found[k]["state"],
-                    log_emissions[found[k]["candidate"]],
-                )
-                n += 1
-            starts[i + 1] = n
+            for i in range(first, stop):
+                starts[i] = n
+                for k in range(firsts[i], firsts[i] + sizes[i]):
+                    states[n], log_shares[n] = found[k]["state"], log_shares[found[k]["candidate"]]
+                    n += 1
+        starts[n_words] = n
     else:
         for i in range(n_words):
             next_classes[i] = sketch.go_on >= 0
@@ -174,6 +193,11 @@ def prune(
     for sentence in range(len(bounds) - 1):
         ways = 1
         for i in range(bounds[sentence], bounds[sentence + 1]):
+            for candidate in range(starts[i], starts[i + 1]):
+                log_mass = sketch.log_mass[
+                    np.int64(tokens[i]["mode"] != ORDINARY), states[candidate]
+                ]
+                log_shares[candidate] += tokens[i]["log_scale"] - log_mass
             if i + 1 == bounds[sentence + 1]:
                 next_classes[i] = 1 << BOUNDARY
             else:

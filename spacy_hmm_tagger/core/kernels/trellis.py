@@ -137,22 +137,37 @@ def log_class_step(
 
 
 @helper
-def expect_edges(transitions: Transitions, lattice: Lattice, i: int) -> None:
-    """Start to load what the edges of word i will need."""
+def expect_edges(
+    transitions: Transitions, lattice: Lattice, first: int, stop: int, keys: np.ndarray
+) -> None:
+    """Start to load what Viterbi will need for some words. Each pass fetches for the next one."""
+    n, starts = 0, lattice.starts
+    for i in range(max(first, 1), stop):
+        if starts[i + 1] - starts[i - 1] > 2 or count_bits(lattice.next_classes[i]) > 1:
+            for candidate in range(starts[i], starts[i + 1]):
+                for before in range(starts[i - 1], starts[i]):
+                    keys[n] = np.int64(lattice.states[before]) << 16 | lattice.states[candidate]
+                    n += n < len(keys) - 1
     n_classes, n_fields = transitions.by_class.shape[1:]
-    for candidate in range(lattice.starts[i], lattice.starts[i + 1]):
-        state = np.int64(lattice.states[candidate])
-        for before in range(lattice.starts[i - 1], lattice.starts[i]):
-            previous = np.int64(lattice.states[before])
-            expect(transitions.pair_index, previous << 16 | state)
-            prefetch(
-                transitions.by_class,
-                (state * n_classes + transitions.state_class[previous]) * n_fields,
-            )
-            prefetch(
-                transitions.by_class,
-                (previous * n_classes + transitions.state_class[state]) * n_fields,
-            )
+    labels, classes = transitions.state_label, transitions.state_class
+    for key in keys[:n]:
+        previous, state = key >> 16, key & 0xFFFF
+        expect(transitions.pair_index, key)
+        prefetch(transitions.by_class, (state * n_classes + classes[previous]) * n_fields)
+        prefetch(transitions.by_class, (previous * n_classes + classes[state]) * n_fields)
+    for k in range(n):
+        previous, state = keys[k] >> 16, keys[k] & 0xFFFF
+        prefetch(
+            transitions.log_label_steps,
+            labels[previous] * len(transitions.log_label_steps) + labels[state],
+        )
+        history = np.int64(classes[previous]) * n_classes + classes[state]
+        for next_class in range(0, n_classes, 16):  # 16 to a cache line
+            prefetch(transitions.log_trigrams, history * n_classes + next_class)
+        keys[k] = find_pair(transitions, previous, state)
+        prefetch(transitions.pairs, keys[k])
+    for pair in keys[: n if len(transitions.pairs) else 0]:
+        prefetch(transitions.log_followers, transitions.pairs[pair]["first_follower"])
 
 
 @helper

@@ -14,7 +14,7 @@ from .trellis import (
     new_edges,
 )
 
-_AHEAD = 4
+_STRETCH = 64
 
 
 @kernel
@@ -25,6 +25,7 @@ def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.
     came_from = np.empty(lattice.n_nodes, np.uint32)
     nodes = np.empty(lattice.bounds[-1], np.int64)
     labels = np.empty(lattice.bounds[-1], np.int64)
+    pair_keys = np.empty(8 * _STRETCH, np.int64)
     possible = True
     smoothed = transitions.log_go_on > -np.inf
     for sentence in range(len(lattice.bounds) - 1):
@@ -32,8 +33,10 @@ def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.
         now = offset = 0
         log_best[now, 0], n_nodes = 0.0, 1
         for i in range(first, stop):
-            if smoothed and i + _AHEAD < lattice.bounds[-1]:
-                expect_edges(transitions, lattice, i + _AHEAD)
+            if smoothed and i % _STRETCH == 0:
+                expect_edges(
+                    transitions, lattice, i, min(i + _STRETCH, lattice.bounds[-1]), pair_keys
+                )
             if smoothed and n_nodes == 1 and count_nodes(lattice, i) == 1:
                 came_from[offset] = 0  # all paths share this step, so its score decides nothing
                 offset += 1
