@@ -1,6 +1,7 @@
 """The sections on accuracy. All of them score gold tokens of the test part."""
 
 import statistics
+import time
 from functools import cache, partial
 from itertools import chain
 
@@ -157,11 +158,11 @@ def untidy_text(bench: Bench) -> str:
 def pruning(bench: Bench) -> str:
     hmm, test = fitted(bench, "en_ewt", "tag"), bench.corpus("en_ewt", "test")
     words, rows = words_of(test), []
+    hmm.tag_many(words[:5])
     for name, exact in (("pruned", False), ("`exact=True`", True)):
-        tagged: list[list[str]] = []
-        seconds = race({name: lambda: lambda: tagged.extend(hmm.tag_many(words, exact=exact))}, 1)[
-            name
-        ]  # noqa: B023
+        start = time.perf_counter()
+        tagged = hmm.tag_many(words, exact=exact)
+        seconds = time.perf_counter() - start
         per_word = sum(hmm.log_likelihood(row, exact=exact) for row in words[::10]) / size_of(
             words[::10]
         )

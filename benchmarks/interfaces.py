@@ -234,10 +234,12 @@ def measure(bench: Bench) -> str:
 
 def cold_start(bench: Bench) -> str:
     sentence = "The light book is here."
+    plain = f"from spacy_hmm_tagger import HMM; HMM.english().tag({sentence!r}.split())"
+    blank = "import spacy; nlp = spacy.blank('en'); "
     programs = {
-        "`HMM.english().tag`": f"from spacy_hmm_tagger import HMM; HMM.english().tag({sentence!r}.split())",
-        '`spacy.blank("en")` with `hmm_tagger`': f"import spacy; n = spacy.blank('en'); n.add_pipe('hmm_tagger'); n({sentence!r})",
-        'floor: `spacy.blank("en")` and importing numba': f"import spacy, numba; spacy.blank('en')({sentence!r})",
+        "`HMM.english().tag`": plain,
+        "`spacy.blank` with `hmm_tagger`": f"{blank}nlp.add_pipe('hmm_tagger'); nlp({sentence!r})",
+        "floor: `spacy.blank`, and numba at work": f"{blank}import numba; numba.njit(lambda: 0)()",
     }
     if installed(SPACY):
         programs[SPACY] = f"import spacy; spacy.load('en_core_web_sm')({sentence!r})"

@@ -40,16 +40,17 @@ def _train_rustling(corpus: Corpus) -> Save:
     from rustling.hmm import HiddenMarkovModel
 
     tags = [[tag for _, tag in sentence] for sentence in corpus]
-    model = HiddenMarkovModel(n_states=len({tag for row in tags for tag in row}))
+    n_states = len({tag for row in tags for tag in row})
+    model = HiddenMarkovModel(n_states=n_states)
     model.fit([[word for word, _ in sentence] for sentence in corpus], tags)
-    return lambda path: model.save(str(path))
+    return lambda path: (model.save(str(path)), path.with_suffix(".n").write_text(str(n_states)))
 
 
 def _load_rustling(path: Path) -> Tag:
     """It answers with the numbers of the sorted tags; naming them stays off its clock."""
     from rustling.hmm import HiddenMarkovModel
 
-    model = HiddenMarkovModel(n_states=1)
+    model = HiddenMarkovModel(n_states=int(path.with_suffix(".n").read_text()))
     model.load(str(path))
     return model.predict
 

@@ -1,4 +1,4 @@
-"""Finds a treebank's train, dev and test files in a folder, checks them, and writes them as .spacy."""
+"""Finds a treebank's train, dev and test files, checks them, and writes them as .spacy."""
 
 import hashlib
 import re
@@ -24,7 +24,7 @@ def find_part(folder: Path, part: str) -> Path | None:
     ]
     if len(found) > 1:
         raise SystemExit(
-            f"{folder} has several {part} files; keep one of {', '.join(path.name for path in found)}"
+            f"{folder} has several {part} files: {', '.join(path.name for path in found)}"
         )
     return found[0] if found else None
 
@@ -32,14 +32,11 @@ def find_part(folder: Path, part: str) -> Path | None:
 def check_asset(path: Path) -> None:
     """`spacy project assets` reports success after a failed download, and keeps a damaged file."""
     for asset in srsly.read_yaml(PROJECT / "project.yml")["assets"]:
-        if "checksum" in asset and (PROJECT / asset["dest"]).resolve() == path.resolve():
-            if (
-                hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
-                != asset["checksum"]
-            ):
-                raise SystemExit(
-                    f"{path} is damaged; delete it, and run `spacy project assets --extra`"
-                )
+        pinned = "checksum" in asset and (PROJECT / asset["dest"]).resolve() == path.resolve()
+        if pinned and hashlib.md5(path.read_bytes()).hexdigest() != asset["checksum"]:
+            raise SystemExit(
+                f"{path} is damaged; delete it, and run `spacy project assets --extra`"
+            )
 
 
 def main(folder: Path, output: Path) -> None:

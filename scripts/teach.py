@@ -130,7 +130,8 @@ def main(
         size = sum(len(record["words"]) for record in held_out)
         print(f"agreement with the teacher's tags on {size:,} held-out tokens:")
         print(
-            f"  treebank alone {agreement(alone, held_out):.2%}, taught {agreement(taught, held_out):.2%}"
+            f"  treebank alone {agreement(alone, held_out):.2%}, "
+            f"taught {agreement(taught, held_out):.2%}"
         )
 
 

@@ -187,7 +187,7 @@ class HMM:
         return sample(self.model, n, seed, max_length)
 
     def with_lexicon(self, lexicon: Mapping[str, Iterable[str] | str] | PathLike) -> "HMM":
-        """A model that gives the listed words only the listed tags. It replaces any earlier lexicon."""
+        """A model that gives the listed words only their listed tags, and has no other lexicon."""
         if not isinstance(lexicon, Mapping):
             from .formats.lexicon import read_lexicon
 

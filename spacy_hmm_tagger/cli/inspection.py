@@ -52,9 +52,7 @@ def evaluate(
         result.add(part)
     names = ", ".join(files or ["standard input"])
     if not result.summary()["accuracy"]:
-        raise ValueError(
-            f"{names}: no word has a gold {' or '.join(hmm.model.about.columns[:2])} to compare with"
-        )
+        raise ValueError(f"{names}: no word has a gold {' or '.join(hmm.model.about.columns[:2])}")
     if report is not None:
         from ..reports.page import render_page
 

@@ -54,7 +54,7 @@ def open_model(path: str | None, lexicon: str | None = None, encoding: str = "ut
         )
         if len(saved) != 1:
             raise ValueError(
-                f"{path}: a pipeline with one fitted hmm_tagger is needed, and this has {len(saved)}"
+                f"{path}: a pipeline needs one fitted hmm_tagger, and this has {len(saved)}"
             )
         hmm = HMM.load(saved[0])
     elif path.lower().endswith(TABLE_ENDINGS):

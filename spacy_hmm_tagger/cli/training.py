@@ -101,7 +101,7 @@ def train(
         raise ValueError(f"{names or base}: {error}") from None
     if failures:
         hmm.save(f"{output}.partial")
-        advice = f"the other files are in {output}.partial; add the mended ones with --base {output}.partial"
+        advice = f"the other files are in {output}.partial; pass it as --base with the mended ones"
         fail_on([*failures, advice])
     if raw:
         sentences = [sentence.words for block in blocks_of(raw) for sentence in block.sentences()]
@@ -109,7 +109,8 @@ def train(
     hmm.save(output)
     facts = hmm.info()
     print(
-        f"{output}: {facts['tokens']:,} tokens, {facts['words']:,} words, {facts['labels']:,} labels "
+        f"{output}: {facts['tokens']:,} tokens, {facts['words']:,} words, "
+        f"{facts['labels']:,} labels "
         f"({', '.join(facts['columns'])}), {facts['unlabelled']:,} unlabelled tokens left out",
         file=sys.stderr,
     )

@@ -98,7 +98,7 @@ def _reestimated(old: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def classic(model: Model, sentences: Sequence[Sequence[str]]) -> Model:
-    """One round of the textbook algorithm. The vocabulary stays, with its column for unseen words."""
+    """One round of the textbook algorithm. The vocabulary stays as it is."""
     tables = model.emissions
     assert isinstance(tables, Textbook)
     n, n_columns = tables.width, len(tables.sizes)

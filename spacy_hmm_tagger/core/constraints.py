@@ -19,7 +19,8 @@ def unknown_tag(tag: str, known: Sequence[str]) -> str:
     """Say that the model lacks a tag, and which of its tags come nearest."""
     by_capitals = {name.upper(): name for name in known}
     nearest = difflib.get_close_matches(str(tag).upper(), by_capitals, n=4, cutoff=0)
-    return f"the model has no tag {tag!r}; the nearest are {', '.join(map(by_capitals.__getitem__, nearest))}"
+    names = ", ".join(by_capitals[name] for name in nearest)
+    return f"the model has no tag {tag!r}; the nearest are {names}"
 
 
 def checked_lexicon(lexicon: Mapping[str, Iterable[str] | str], known: Sequence[str]) -> Lexicon:

@@ -2,10 +2,10 @@
 
 import copy
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ class Description:
 
     @classmethod
     def from_file(cls, stored: Any) -> "Description":
-        types = {"variant": str, "lang": str, "wanted": list, "columns": list}
+        types: dict[str, type] = {"variant": str, "lang": str, "wanted": list, "columns": list}
         types |= dict.fromkeys(("sentences", "tokens", "unlabelled"), float)
         typed = (
             isinstance(stored, dict)
@@ -165,7 +165,8 @@ class Model:
             self.about.tokens, added
         ):
             raise ValueError(
-                f"the new sentences must fill the model's columns ({', '.join(self.about.columns)}) "
+                "the new sentences must fill the model's columns "
+                f"({', '.join(self.about.columns)}) "
                 "and no others, or be pairs of word and tag, as in a .tsv file"
             )
         return model.with_lexicon(self.lexicon)
@@ -177,9 +178,18 @@ class Model:
         details: Collection[str] = (),
         exact: bool = False,
     ) -> Tagging:
-        if len(sentences) == 1:
-            return gather([self.decode_one(sentences[0], pins, exact)], details)
         return gather(self.decode(sentences, pins, exact), details)
+
+    def tag_run(
+        self, words: list[str], bounds: np.ndarray, pins: Pins = (), details: Collection[str] = ()
+    ) -> Tagging:
+        """`tag`, where sentence s is words[bounds[s]:bounds[s + 1]]."""
+        return gather(
+            self._batches(
+                lambda first, stop: [words[bounds[first] : bounds[stop]]], bounds, pins, False
+            ),
+            details,
+        )
 
     def decode_one(
         self, words: Sequence[str], pins: Pins = (), exact: bool = False, joint: bool = False
@@ -194,13 +204,24 @@ class Model:
     def decode(
         self, sentences: Sequence[Sequence[str]], pins: Pins = (), exact: bool = False
     ) -> Iterator[Decoding]:
-        """Decode sentences in batches. `pins` is empty, or has an item for each word of them all."""
+        """Decode sentences in batches. `pins` is empty, or has an item for every word."""
         if any(issubclass(kind, str) for kind in set(map(type, sentences))):
             raise TypeError(_NOT_A_LIST)
         bounds = starts_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        return self._batches(lambda first, stop: sentences[first:stop], bounds, pins, exact)
+
+    def _batches(
+        self,
+        words_of: Callable[[int, int], Sequence[Sequence[str]]],
+        bounds: np.ndarray,
+        pins: Pins,
+        exact: bool,
+    ) -> Iterator[Decoding]:
         size = _EXACT_BATCH_WORDS if exact or self.always_exact else _BATCH_WORDS
-        cuts = bounds.searchsorted(np.arange(size, bounds[-1], size)).tolist()
-        for first, stop in pairwise(dict.fromkeys(chain([0], cuts, [len(sentences)]))):
-            offset, end = bounds[first], bounds[stop]
-            text = joined(sentences[first:stop], end - offset)
-            yield Decoding(self, text, bounds[first : stop + 1] - offset, pins[offset:end], exact)
+        n_sentences, n_words = len(bounds) - 1, int(bounds[-1])
+        cuts = bounds.searchsorted(range(size, n_words, size)).tolist() if n_words > size else []
+        for first, stop in pairwise(dict.fromkeys([0, *cuts, n_sentences])):
+            offset, end = int(bounds[first]), int(bounds[stop])
+            own_bounds = bounds[first : stop + 1] - offset if cuts else bounds
+            text = joined(words_of(first, stop), end - offset)
+            yield Decoding(self, text, own_bounds, pins[offset:end], exact)

@@ -36,7 +36,7 @@ def _common_endings(text: str) -> str:
 
 
 class Specimens:
-    """Forms and families under the vocabulary's numbers, each as a token that the kernels can read."""
+    """Forms and families under the vocabulary's numbers, as tokens for the kernels."""
 
     def __init__(
         self, text: str, spelled: Spelling, vocabulary: Vocabulary, states: States

@@ -1,4 +1,4 @@
-"""The model file: one msgpack map with a version and a checksum. docs/model-file.md describes it."""
+"""The model file: one msgpack map with a version and a checksum. See docs/model.md."""
 
 import hashlib
 import math

@@ -88,7 +88,7 @@ def _check_coverage(
         other = "tag" if empty == "pos" else "pos"
         raise ValueError(
             f"{totals[~usable].sum():,.0f} of {totals.sum():,.0f} tagged tokens have no "
-            f"{_NAMES[empty]}, which others have; fill it in, or train without it (--labels {other})"
+            f"{_NAMES[empty]}, which others have; fill it in, or use --labels {other}"
         )
 
 

@@ -127,8 +127,8 @@ def given_tables(
     start: Row, transitions: Mapping[str, Row], emissions: Mapping[str, Row], end: Row | None
 ) -> tuple[list[Label], storage.Fields]:
     """Check tables as an exercise gives them, and return their labels and stored form."""
-    for name, table in (("transitions", transitions), ("emissions", emissions), ("end", end or {})):
-        if not isinstance(table, Mapping) or not all(isinstance(tag, str) for tag in table):
+    for name, given in (("transitions", transitions), ("emissions", emissions), ("end", end or {})):
+        if not isinstance(given, Mapping) or not all(isinstance(tag, str) for tag in given):
             raise ValueError(f"{name} must be a mapping whose keys are tags, as strings")
     ends = {tag: _checked_row({tag: value}, "end")[tag] for tag, value in (end or {}).items()}
     found = {*_checked_row(start, "start"), *transitions, *emissions, *ends}

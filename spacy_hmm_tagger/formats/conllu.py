@@ -1,179 +1,122 @@
-"""CoNLL-U. A sentence keeps its lines, so that writing it back changes only what was set."""
+"""CoNLL-U. Sentences remember their text, so that writing them back changes only what was set."""
 
-import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
-from .sentence import Context, Sentence, check_writable, printed, shortened
+from .conllu_rows import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, MISC, UPOS, XPOS, Rows
+from .sentence import NOTHING, Context, Sentence, check_writable, printed
 
-ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
-
-
-@dataclass(slots=True)
-class Lines:
-    """All of a sentence's lines, with their ends, as lists of fields; and those that are words."""
-
-    every: list[list[str]]
-    words: list[list[str]]
+LABEL_COLUMNS = {"pos": UPOS, "tag": XPOS, "morph": FEATS}
 
 
-def _sentence(lines: Lines, line: int, ranges: list[list[str]], context: Context) -> Sentence:
-    if not lines.words:
-        return Sentence([], line, origin=lines)
-    ids, words, _, pos, tags, morphs, *_ = zip(*lines.words, strict=False)
-    sentence = Sentence(list(words), line, tags, pos, morphs, origin=lines)
-    if ids[-1] != str(len(ids)):
-        _check_ids(sentence, context)
-    if ranges:
-        spans = (
-            (*map(int, fields[ID].lstrip("\ufeff").split("-")), fields[FORM]) for fields in ranges
-        )
-        sentence.multiwords = [(a - 1, b, form) for a, b, form in spans if 0 < a < b <= len(ids)]
-    return sentence
+class Place(NamedTuple):
+    rows: Rows
+    own: slice
+
+    def column(self, number: int) -> list[str]:
+        return self.rows.column(number)[self.own]
 
 
-def _check_ids(sentence: Sentence, context: Context) -> None:
-    for i, fields in enumerate(sentence.origin.words):
-        if i and fields[ID] == "1":
-            raise context.error(
-                line_of(sentence, i), "a sentence starts here, but no blank line comes before it"
-            )
-
-
-def _is_pair(identifier: str, separator: str) -> bool:
-    first, _, second = identifier.partition(separator)
-    return first.isdecimal() and second.isdecimal() and len(identifier) < 20
+def _multiwords(rows: Rows, first: int, stop: int) -> Iterator[tuple[int, int, str]]:
+    for row in sorted(rows.ranges.keys() & range(first, stop)):
+        fields = rows.ranges[row]
+        start, last = map(int, fields[ID].split("-"))
+        if start < last and row + last - start < stop:
+            yield row - first, row - first + last - start + 1, fields[FORM]
 
 
 def parse(text: str, context: Context) -> list[Sentence]:
+    """The last sentence is always empty, so that even a text of comments alone is written back."""
+    rows = Rows(text, context)
+    words, tags, pos, morphs = map(rows.column, (FORM, XPOS, UPOS, FEATS))
     sentences = []
-    every: list[list[str]] = []
-    words: list[list[str]] = []
-    ranges: list[list[str]] = []
-    start, ended = context.first_line, False
-    for line in io.StringIO(text, newline=""):
-        fields = line.split("\t")
-        is_word = len(fields) == 10 and fields[ID].isdigit()
-        if ended and (is_word or line.strip()):
-            sentences.append(_sentence(Lines(every, words), start, ranges, context))
-            start += len(every)
-            every, words, ranges, ended = [], [], [], False
-        every.append(fields)
-        if is_word and fields[FORM]:
-            words.append(fields)
-        elif line[0] != "#":
-            content = line.lstrip("\ufeff").strip()
-            identifier = fields[ID].lstrip("\ufeff").strip()
-            number = start + len(every) - 1
-            if not content:
-                ended = bool(words)
-            elif content[0] == "#" or number == 1 and identifier.upper() == "ID":
-                pass
-            elif len(fields) < 10 or "".join(fields[10:]).strip():
-                found = content.count("\t") + 1
-                raise context.error(
-                    number, f"CoNLL-U has 10 columns between tabs, and this row has {found}"
-                )
-            elif not fields[FORM]:
-                raise context.error(number, "the word is missing")
-            elif identifier.isdigit():
-                words.append(fields)
-            elif _is_pair(identifier, "-"):
-                ranges.append(fields)
-            elif not _is_pair(identifier, "."):
-                raise context.error(number, f"{shortened(identifier)} is not the ID of a word")
-    return (
-        [*sentences, _sentence(Lines(every, words), start, ranges, context)] if every else sentences
-    )
+    for first, stop in pairwise(rows.bounds.tolist()):
+        own = slice(first, stop)
+        sentence = Sentence(words[own], int(rows.lines[first]), tags[own], pos[own], morphs[own])
+        sentence.origin = Place(rows, own)
+        if not rows.ranges.keys().isdisjoint(range(first, stop)):
+            sentence.multiwords = list(_multiwords(rows, first, stop))
+        sentences.append(sentence)
+    return [*sentences, Sentence([], origin=Place(rows, slice(0)))]
 
 
 def line_of(sentence: Sentence, word: int) -> int:
-    row = sentence.origin.words[word]
-    return sentence.line + next(
-        i for i, fields in enumerate(sentence.origin.every) if fields is row
-    )
+    place = sentence.origin
+    return int(place.rows.lines[place.own][word]) if isinstance(place, Place) else sentence.line
 
 
 def spaces_of(sentence: Sentence) -> Sequence[bool]:
     """Whether a space follows each word. Words that are only written as one get spaces between."""
-    if not isinstance(sentence.origin, Lines):
+    place = sentence.origin
+    if not isinstance(place, Place):
         return sentence.spaces or [True] * len(sentence.words)
-    spaces = ["SpaceAfter=No" not in fields[MISC] for fields in sentence.origin.words]
-    rows = {fields[ID]: fields for fields in sentence.origin.every if len(fields) > MISC}
+    spaces = ["SpaceAfter=No" not in misc for misc in place.column(MISC)]
     for first, stop, form in sentence.multiwords:
-        spaces[first : stop - 1] = ["".join(sentence.words[first:stop]) != form] * (
-            stop - first - 1
-        )
-        if row := rows.get(f"{first + 1}-{stop}"):
-            spaces[stop - 1] = "SpaceAfter=No" not in row[MISC]
+        spaces[first:stop] = ["".join(sentence.words[first:stop]) != form] * (stop - first)
+        spaces[stop - 1] = "SpaceAfter=No" not in place.rows.ranges[place.own.start + first][MISC]
     return spaces
 
 
 def syntax_of(sentence: Sentence) -> dict[str, Any]:
-    """The lemmas and the tree, as arguments of spaCy's Doc, for the components beside the tagger."""
-    n = len(sentence.words)
-    rows = sentence.origin.words if isinstance(sentence.origin, Lines) else []
-    found: dict[str, Any] = {
-        "lemmas": ["" if row[LEMMA] == "_" != row[FORM] else row[LEMMA] for row in rows] or None
-    }
+    """The lemmas and the tree, as arguments of a Doc, for the components beside the tagger."""
+    n, place = len(sentence.words), sentence.origin
+    flat = {"sent_starts": [i == 0 for i in range(n)]}
+    if not isinstance(place, Place):
+        return flat
+    pairs = zip(place.column(LEMMA), sentence.words, strict=True)
+    lemmas = {"lemmas": ["" if lemma == "_" != word else lemma for lemma, word in pairs]}
     heads = [
-        int(row[HEAD]) if row[HEAD].isdecimal() and len(row[HEAD]) < 9 else n + 1 for row in rows
+        int(head) if head.isdecimal() and len(head) < 9 else n + 1 for head in place.column(HEAD)
     ]
     if heads.count(0) != 1 or max(heads) > n:
-        return found | {"sent_starts": [i == 0 for i in range(n)]}
-    deps = [row[DEPREL] if head else "ROOT" for row, head in zip(rows, heads, strict=True)]
-    return found | {
+        return lemmas | flat
+    deps = [dep if head else "ROOT" for dep, head in zip(place.column(DEPREL), heads, strict=True)]
+    return {
+        **lemmas,
         "heads": [head - 1 if head else i for i, head in enumerate(heads)],
         "deps": deps,
     }
 
 
-def _new_lines(sentence: Sentence, context: Context) -> Lines:
+def _blank_rows(sentence: Sentence, context: Context) -> Iterator[str]:
     check_writable(sentence, sentence.words, "\t\n\r", "conllu", context)
-    lines = Lines([], [])
+    for name in LABEL_COLUMNS:
+        check_writable(
+            sentence, list(filter(None, sentence.column(name))), "\t\n\r", "conllu", context
+        )
     ranges = {first: (stop, form) for first, stop, form in sentence.multiwords}
     for i, (word, space) in enumerate(zip(sentence.words, spaces_of(sentence), strict=True)):
         if i in ranges:
-            lines.every.append([f"{i + 1}-{ranges[i][0]}", ranges[i][1], *"_______", "_\n"])
-        lines.words.append([str(i + 1), word, *"_______", "_\n" if space else "SpaceAfter=No\n"])
-        lines.every.append(lines.words[-1])
-    lines.every += [["\n"]] * bool(sentence.words)
-    return lines
+            yield f"{i + 1}-{ranges[i][0]}\t{ranges[i][1]}" + "\t_" * 8 + "\n"
+        yield f"{i + 1}\t{word}" + "\t_" * 7 + ("\t_\n" if space else "\tSpaceAfter=No\n")
+    yield "\n" * bool(sentence.words)
 
 
-def _add_details(sentence: Sentence, rows: list[list[str]]) -> None:
-    for name, values in (sentence.details or {}).items():
-        key = name.capitalize() + "="
-        for fields, value in zip(rows, values, strict=True):
-            misc = fields[MISC].rstrip("\r\n")
-            kept = [
-                item
-                for item in misc.split("|")
-                if item != "_" and item and not item.startswith(key)
-            ]
-            shown = quote(printed(value), safe=" !\"#$&'()*+-./:;<>?@[\\]^`{}").replace(" ", ",")
-            fields[MISC] = "|".join([*kept, key + shown]) + fields[MISC][len(misc) :]
-
-
-def _rows(sentences: Sequence[Sentence], context: Context) -> Iterator[list[list[str]]]:
-    for sentence in sentences:
-        lines = (
-            sentence.origin if isinstance(sentence.origin, Lines) else _new_lines(sentence, context)
-        )
-        for column, values in (
-            (UPOS, sentence.pos),
-            (XPOS, sentence.tags),
-            (FEATS, sentence.morphs),
-        ):
-            if values is not None:
-                for fields, value in zip(lines.words, values):  # noqa: B905
-                    fields[column] = value or (fields[column] and "_")
-        if sentence.details:
-            _add_details(sentence, lines.words)
-        yield lines.every
+def _with_detail(misc: str, name: str, value: Any) -> str:
+    key = name.capitalize() + "="
+    kept = [item for item in misc.split("|") if item not in NOTHING and not item.startswith(key)]
+    shown = printed(value).replace("|", "%7C").replace("=", "%3D").replace(" ", ";")
+    return "|".join([*kept, key + shown])
 
 
 def render(sentences: Sequence[Sentence], context: Context) -> str:
-    return "".join(["\t".join(fields) for rows in _rows(sentences, context) for fields in rows])
+    """Write all the sentences of one parsed text, or sentences from another format."""
+    if sentences and isinstance(sentences[0].origin, Place):
+        rows = sentences[0].origin.rows
+    else:
+        rows = Rows("".join(row for s in sentences for row in _blank_rows(s, context)), context)
+    cells = {}
+    for name, number in LABEL_COLUMNS.items():
+        values = chain.from_iterable(sentence.column(name) for sentence in sentences)
+        pairs = zip(values, rows.column(number), strict=True)
+        cells[number, number] = [(new or old and "_").encode() for new, old in pairs]
+    if names := sentences and sentences[0].details:
+        column = rows.column(MISC)
+        for name in names:
+            details = chain.from_iterable((s.details or {})[name] for s in sentences)
+            column = [
+                _with_detail(misc, name, value) for misc, value in zip(column, details, strict=True)
+            ]
+        cells[MISC, MISC] = list(map(str.encode, column))
+    return rows.replaced(cells)

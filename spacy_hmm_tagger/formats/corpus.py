@@ -124,7 +124,7 @@ def find_sources(
         raise FormatError(f"there is no format {format_name!r}; --from takes {usable}")
     encoding = checked_encoding(encoding)
     sources = []
-    for given in map(os.fspath, list(paths) or [STANDARD_INPUT]):
+    for given in [os.fspath(path) for path in paths] or [STANDARD_INPUT]:
         if given == STANDARD_INPUT:
             found = [(given, "stdin")]
         elif Path(given).is_dir():
@@ -138,11 +138,11 @@ def find_sources(
         for path, relative in found:
             name = format_name or ("text" if path == STANDARD_INPUT else format_of(path))
             if name is None:
-                cause = f"the ending {ending_of(path)!r} names no format; give one with --from ({usable})"
-                raise FormatError.at(path, 0, cause)
+                cause = f"the ending {ending_of(path)!r} names no format"
+                raise FormatError.at(path, 0, f"{cause}; give one with --from ({usable})")
             if tagged and not FORMATS[name].has_tags:
-                cause = f"tags are needed, and the format {name} has none; give another with --from ({usable})"
-                raise FormatError.at(display_name(path), 0, cause)
+                cause = f"tags are needed, and the format {name} has none"
+                raise FormatError.at(display_name(path), 0, f"{cause}; use --from ({usable})")
             sources.append(Source(path, name, relative, encoding, lang, tagged))
     return sources
 
@@ -158,8 +158,5 @@ def check_labels(
             try:
                 checked_label("", *pair, columns)
             except ValueError as error:
-                exact = isinstance(sentence.origin, conllu.Lines)
-                raise context.error(
-                    conllu.line_of(sentence, i) if exact else sentence.line, str(error)
-                ) from None
+                raise context.error(conllu.line_of(sentence, i), str(error)) from None
             passed.add(pair)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core.labels import COLUMNS, checked_label
 from .conllu import spaces_of, syntax_of
@@ -84,9 +84,10 @@ def to_doc(
                 raise context.error(sentence.line, str(error)) from None
             if has_morph or token.has_morph():
                 token.set_morph(morph or "_")
-        for name, values in (sentence.details or {}).items():
-            for i, value in zip(own, values, strict=True):
-                doc.user_data["._.", f"hmm_{name}", doc[i].idx, None] = value  # a token's extension
+        user_data: Any = doc.user_data
+        for name, detail in (sentence.details or {}).items():
+            for i, value in zip(own, detail, strict=True):
+                user_data["._.", f"hmm_{name}", doc[i].idx, None] = value  # a token's extension
     return doc
 
 

@@ -1,4 +1,4 @@
-"""A word a line, then a tab and its tag, as HunPos and TreeTagger have it. Later columns are ignored."""
+"""A word a line, then a tab and its tag, as HunPos and TreeTagger have it."""
 
 import re
 from collections.abc import Sequence

@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, groupby
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..core.labels import COLUMNS, UPOS, Label, cleaned
+from ..formats.conllu import LABEL_COLUMNS
+from ..formats.conllu_rows import FORM, Rows
 from ..formats.corpus import FORMATS, Block, check_labels
 from ..formats.sentence import Context, Sentence
 from .writing import Piece
@@ -60,8 +65,40 @@ class Tagger:
             pins[row] = Label(tag, pos, morph) if tag or pos or morph else None
         return list(map(pins.__getitem__, rows))
 
+    @property
+    def _labels_only(self) -> bool:
+        return not (self.keep_tags or self.details or self.exact or self.hmm.model.always_exact)
+
+    @cached_property
+    def _label_cells(self) -> dict[tuple[int, int], np.ndarray]:
+        """Each label as the text of each run of neighbouring columns that the model fills."""
+        model = self.hmm.model
+        filled = {LABEL_COLUMNS[name]: name for name in model.about.columns}
+        runs = [
+            list(run) for kept, run in groupby(LABEL_COLUMNS.values(), filled.__contains__) if kept
+        ]
+        return {
+            (run[0], run[-1]): np.array(
+                [
+                    "\t".join(getattr(label, filled[n]) or "_" for n in run).encode()
+                    for label in model.labels
+                ],
+                object,
+            )
+            for run in runs
+        }
+
+    def _in_place(self, block: Block) -> Piece:
+        """Put labels straight into a CoNLL-U text; sentences would cost more than the tagging."""
+        rows = Rows(block.content, block.context)
+        labels = self.hmm.model.tag_run(rows.column(FORM), rows.bounds).labels
+        cells = {run: texts[labels].tolist() for run, texts in self._label_cells.items()}
+        return Piece(rows.replaced(cells), block.context.first_line == 1)
+
     def __call__(self, task: tuple[Block, str]) -> Piece:
         block, output_format = task
+        if block.format == output_format == "conllu" and self._labels_only:
+            return self._in_place(block)
         sentences, model = block.sentences(), self.hmm.model
         pins = self._pins(sentences) if self.keep_tags else ()
         try:

@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc, MorphAnalysis, Token
-from spacy.vocab import Vocab
 
 from ..core.labels import DETAILS, Label
 
@@ -33,27 +32,33 @@ class Batch:
 
     def __init__(self, docs: Sequence[Doc], overwrite: bool) -> None:
         self.docs = docs
+        self.strings: Any = docs[0].vocab.strings
         arrays = [doc.to_array(_READ) for doc in docs]
         table = arrays[0] if len(docs) == 1 else np.concatenate(arrays)
-        self.doc_starts = np.array([0, *map(len, docs)]).cumsum()
-        self.is_word = table[:, 1] == 0
+        self.doc_starts = [0, *accumulate(map(len, docs))]
         self.present = table[:, _LABELS]
-        self.keeps = not overwrite and bool(self.present.any())
-
-        starts = np.append(table[:, 2] == 1, True)
-        starts[self.doc_starts] = True
-        self.words_before = np.append(0, self.is_word.cumsum())
-        self.bounds = list(dict.fromkeys(self.words_before[starts].tolist()))
-        words = list(map(docs[0].vocab.strings.__getitem__, table[:, 0][self.is_word].tolist()))
-        self.sentences: list[Any] = [words[first:stop] for first, stop in pairwise(self.bounds)]
+        self.keeps = not overwrite and np.count_nonzero(self.present) > 0
+        starts = {*self.doc_starts, *(table[:, 2] == 1).nonzero()[0].tolist()}
+        self.bounds = np.array(sorted(starts))
+        self.is_word: np.ndarray | slice = slice(None)
+        self.first_words: Any = self.doc_starts
+        if np.count_nonzero(table[:, 1]):
+            self.is_word = table[:, 1] == 0
+            words_before = np.append(0, self.is_word.cumsum())
+            self.bounds, self.first_words = (
+                np.unique(words_before[self.bounds]),
+                words_before[self.doc_starts],
+            )
+        self.words: list[Any] = list(
+            map(self.strings.__getitem__, table[:, 0][self.is_word].tolist())
+        )
 
     def pins(self) -> list[Label | None]:
         """What is already known of each word's label."""
         if not self.keeps:
             return []
-        strings = self.docs[0].vocab.strings
         rows = list(map(tuple, self.present[self.is_word].tolist()))
-        known = {row: Label(*map(strings.__getitem__, row)) for row in set(rows) if any(row)}
+        known = {row: Label(*map(self.strings.__getitem__, row)) for row in set(rows) if any(row)}
         return list(map(known.get, rows))
 
 
@@ -64,7 +69,7 @@ class Interned(NamedTuple):
     morphs: np.ndarray
 
     @classmethod
-    def of(cls, labels: Sequence[Label], vocab: Vocab) -> "Interned":
+    def of(cls, labels: Sequence[Label], vocab: Any) -> "Interned":
         """The boundary's empty label stands for whitespace."""
         labels = [label if label.tag else Label("_SP", "SPACE") for label in labels]
         ids = [(vocab.strings.add(tag, allow_transient=False), IDS[pos]) for tag, pos, _ in labels]
@@ -79,13 +84,13 @@ def write_labels(
     batch: Batch, labels: np.ndarray, interned: Interned, columns: Collection[str]
 ) -> None:
     """Give each token, whitespace too, its row of `interned`, in the given columns."""
-    ids = interned.ids.take(labels, axis=0)
+    ids: Any = interned.ids.take(labels, axis=0)
     if batch.keeps:
         ids = np.where(batch.present[:, :2] != 0, batch.present[:, :2], ids)
     if "pos" not in columns:
         ids[:, 1] = batch.present[:, 1]
     morphs = interned.morphs[labels].tolist() if "morph" in columns else None
-    for doc, (first, stop) in zip(batch.docs, pairwise(batch.doc_starts.tolist()), strict=True):
+    for doc, (first, stop) in zip(batch.docs, pairwise(batch.doc_starts), strict=True):
         doc.from_array(_WRITTEN, ids[first:stop])
         if morphs and batch.keeps:
             for token, morph in zip(doc, morphs[first:stop], strict=True):
@@ -96,12 +101,11 @@ def write_labels(
 
 
 def write_details(batch: Batch, tagging: "Tagging", wanted: Collection[str]) -> None:
-    flags = iter(batch.is_word.tolist())
-    words = [token for doc in batch.docs for token in doc if next(flags)]
+    words = [token for doc in batch.docs for token in doc if not token.is_space]
     for name in set(DETAILS).intersection(wanted):
         for token, value in zip(words, getattr(tagging, name), strict=True):
             token._.set(f"hmm_{name}", value)
     if "log_likelihood" in wanted:
-        firsts = np.searchsorted(batch.bounds, batch.words_before[batch.doc_starts]).tolist()
+        firsts = np.searchsorted(batch.bounds, batch.first_words).tolist()
         for doc, (first, stop) in zip(batch.docs, pairwise(firsts), strict=True):
             doc._.hmm_log_likelihood = float(sum(tagging.log_likelihood[first:stop]))

@@ -98,16 +98,18 @@ class HMMTagger(Pipe):
             for _, group in groupby(docs, lambda doc: id(doc.vocab))
         ]
         return [
-            (batch, model.tag(batch.sentences, batch.pins(), self.extensions)) for batch in batches
+            (batch, model.tag_run(batch.words, batch.bounds, batch.pins(), self.extensions))
+            for batch in batches
         ]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         model = self.hmm.model
         columns = [name for name in self.wanted if name in model.filled]
         for batch, tagging in predictions:
-            labels = np.zeros(len(batch.is_word), np.int64)
+            labels = np.zeros(batch.doc_starts[-1], np.int64)
             labels[batch.is_word] = tagging.labels
-            vocab, cached = batch.docs[0].vocab, self._interned
+            vocab: Any = batch.docs[0].vocab
+            cached = self._interned
             if cached and cached[0] is vocab and cached[1] is model:
                 interned = cached[2]
             elif vocab.in_memory_zone:
@@ -140,7 +142,8 @@ class HMMTagger(Pipe):
         ):
             raise ValueError(
                 "with max_epochs = -1, spaCy shows hmm_tagger only the first 100 examples; set "
-                "max_epochs = 0, or fit it with `hmm-tagger train`, name that file as `model` and freeze it"
+                "max_epochs = 0, or fit it with `hmm-tagger train`, "
+                "name that file as `model` and freeze it"
             )
         references = (example.reference for example in chain(head, examples))
         sentences = chain.from_iterable(tagged_tokens(sentences_of(doc)) for doc in references)

@@ -78,9 +78,12 @@ class ModelSlot:
         if self._bundled:
             return HMM.english()
         raise ValueError(
-            f"hmm_tagger has no model yet (language {self.lang!r}; only an English trigram model is bundled). "
-            f"Train one with `hmm-tagger train FILE.conllu -o {self.lang}.hmm --lang {self.lang}`, then pass "
-            f'config={{"model": "{self.lang}.hmm"}}; or fit it with nlp.initialize(lambda: examples).'
+            f"hmm_tagger has no model yet (language {self.lang!r}; only an English "
+            "trigram model is bundled). "
+            f"Train one with `hmm-tagger train FILE.conllu -o {self.lang}.hmm --lang {self.lang}`, "
+            "then pass "
+            f'config={{"model": "{self.lang}.hmm"}}; '
+            "or fit it with nlp.initialize(lambda: examples)."
         )
 
     def tags(self) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ def _pos_or_tag(token: Token, attribute: str) -> int:
     return token.pos or token.tag
 
 
-def _morph(token: Token, attribute: str) -> int:
-    return token.morph.key
+def _morph(token: Any, attribute: str) -> int:
+    return int(token.morph.key)
 
 
 def score_labels(
@@ -21,7 +21,7 @@ def score_labels(
 ) -> dict[str, Any]:
     examples = list(examples)
     # Where a corpus has no XPOS, its UPOS stands for the tag.
-    tag = {} if "tag" in columns else {"getter": _pos_or_tag}
+    tag: dict[str, Any] = {} if "tag" in columns else {"getter": _pos_or_tag}
     scores = Scorer.score_token_attr(examples, "tag", **tag, **kwargs)
     if "pos" in columns:
         scores |= Scorer.score_token_attr(examples, "pos", **tag, **kwargs)

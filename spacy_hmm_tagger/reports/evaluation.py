@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +78,7 @@ class Evaluation:
     def __str__(self) -> str:
         summary = self.summary()
         lines = [
-            "{sentences:,} sentences, {tokens:,} gold tokens, {unseen_tokens:,} of them unseen".format(
+            "{sentences:,} sentences, {tokens:,} gold tokens, {unseen_tokens:,} unseen".format(
                 **summary
             ),
             f"{'accuracy':<10}" + "".join(f"{group:>8}" for group in GROUPS),
@@ -102,7 +102,7 @@ class Evaluator:
 
     @cached_property
     def _known(self) -> tuple[dict[str, tuple[Label, bool]], Label]:
-        """Each known word's commonest label and whether it had several tags; and the commonest of all."""
+        """Each known word's commonest label, and whether it is ambiguous; and the commonest."""
         model = self.hmm.model
         words, counts = words_of(model.emissions.text), dict[str, Counter[Label]]()
         overall = Counter[Label]()
@@ -127,17 +127,12 @@ class Evaluator:
 
     def _gold(self, sentence: Sentence) -> Iterator[tuple[str, str, str | None]]:
         tags, pos = sentence.column("tag"), sentence.column("pos")
-        if (
-            sentence.pos is None
-            and "pos" in self.hmm.model.filled
-            and UPOS.issuperset(filter(cleaned, tags))
-        ):
-            if (
-                not set(self.hmm.tags).issuperset(filter(cleaned, tags))
-                or "tag" not in self.hmm.model.about.columns
-            ):
+        about, morphs = self.hmm.model.about, sentence.morphs
+        if sentence.pos is None and "pos" in self.hmm.model.filled:
+            gold = set(map(cleaned, tags)) - {""}
+            if gold <= UPOS and ("tag" not in about.columns or not gold <= set(self.hmm.tags)):
                 tags, pos = pos, tags  # the one column holds UPOS
-        return zip(tags, pos, sentence.morphs or [None] * len(tags), strict=True)
+        return zip(tags, pos, repeat(None) if morphs is None else morphs, strict=False)
 
     def _comparisons(
         self, gold: tuple[str, str, str | None], label: Label

@@ -99,7 +99,8 @@ class Explanation:
         if margin == -math.inf:
             return f"Best tags: {changes}; the given ones are impossible."
         title, side = ("Runner-up", "less") if margin >= 0 else ("Best tags", "more")
-        return f"{title}: {changes}; margin {abs(margin):.2f} nats ({probability(abs(margin))} times {side} likely)."
+        ratio = f"{probability(abs(margin))} times {side} likely"
+        return f"{title}: {changes}; margin {abs(margin):.2f} nats ({ratio})."
 
     def notes(self) -> Iterator[str]:
         columns = self.trace.columns
@@ -112,7 +113,8 @@ class Explanation:
                 clues = "; ".join(
                     f"{clue.description} (+{clue.weight:.1f})" for clue in column.clues
                 )
-                yield f"{column.word} is unseen. For {tag} against {column.clues[0].rival}: {clues}."
+                rival = column.clues[0].rival
+                yield f"{column.word} is unseen. For {tag} against {rival}: {clues}."
             elif column.unseen and not column.letter_case:
                 yield f"{column.word} is unseen, and its neighbours decided."
 

@@ -29,7 +29,9 @@ def write(name, text):
 
 def test_conllu_keeps_every_byte_that_is_not_predicted(cli, sample_model):
     path = write("a.conllu", TRICKY.format(*["X"] * 6))
+    by_sentences = cli("tag", path, "-m", sample_model, "--exact")
     cli("tag", path, "-m", sample_model, "-o", path)
+    assert Path(path).read_bytes().decode() == by_sentences
     assert Path(path).read_bytes().decode() == TRICKY.format(
         "AUX", "VBP", "PART", "RB", "VERB", "VB"
     )

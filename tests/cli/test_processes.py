@@ -35,8 +35,8 @@ def test_bad_input_gets_one_line_and_the_old_output_stays(tmp_path, big):
     line = big.read_bytes().count(b"\n") + 1
     assert result.returncode == 1
     assert (
-        result.stderr.decode()
-        == f"hmm-tagger: {bad}, line {line}: CoNLL-U has 10 columns between tabs, and this row has 2\n"
+        result.stderr.decode() == f"hmm-tagger: {bad}, line {line}: "
+        "CoNLL-U has 10 columns between tabs, and this row has 2\n"
     )
     assert output.read_text() == "old"
     assert sorted(tmp_path.iterdir()) == [bad, output]
@@ -44,7 +44,8 @@ def test_bad_input_gets_one_line_and_the_old_output_stays(tmp_path, big):
 
 @pytest.mark.parametrize("method", ["fork", "spawn"] if os.name == "posix" else ["spawn"])
 def test_workers_give_the_same_bytes(tmp_path, big, sample_model, method):
-    code = f"import multiprocessing as m, spacy_hmm_tagger.cli as c; m.set_start_method('{method}'); c.main()"
+    code = "import multiprocessing, spacy_hmm_tagger.cli as cli;"
+    code += f"multiprocessing.set_start_method('{method}'); cli.main()"
     tag = ["tag", big, "-m", sample_model]
     assert python("-c", code, *tag, "--jobs", 2).stdout == command(*tag).stdout
     for jobs in (1, 2):

@@ -91,7 +91,7 @@ def test_pruned_decoders_share_one_lattice_inside_the_exact_one(toy):
     for words in words_of(toy_corpus(40, seed=1)) + SENTENCES:
         (tags, score), *_ = toy.nbest(words, 3)
         assert score == pytest.approx(
-            dict((tuple(t), s) for t, s in toy.nbest(words, 50))[tuple(toy.tag(words))]
+            {tuple(t): s for t, s in toy.nbest(words, 50)}[tuple(toy.tag(words))]
         )
         assert (
             score - 1e-9

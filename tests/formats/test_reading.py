@@ -13,7 +13,8 @@ CLEAN = {
     "a.tsv": "Café\tNN\n1/2\tCD\n\ngo\tVB\n",
     "a.csv": "sentence,word,tag\n1,Café,NN\n1,1/2,CD\n2,go,VB\n",
     "a.pos": "Café/NN 1/2/CD\ngo/VB\n",
-    "a.jsonl": '{"words": ["Café", "1/2"], "tags": ["NN", "CD"]}\n{"words": ["go"], "tags": ["VB"]}\n',
+    "a.jsonl": '{"words": ["Café", "1/2"], "tags": ["NN", "CD"]}\n'
+    '{"words": ["go"], "tags": ["VB"]}\n',
 }
 SAVED_AS = {
     "clean": lambda text: text,

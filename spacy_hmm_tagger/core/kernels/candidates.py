@@ -41,10 +41,10 @@ def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -
     for token in tokens:
         token["start"] = start
         token["end"], token["key"] = read_form(text, start)
-        expect(vocabulary.index, token["key"])
+        expect(vocabulary.lookup, token["key"])
         start = token["end"] + 1
     for token in tokens:
-        token["form"] = find(vocabulary.index, token["key"])
+        token["form"] = find(vocabulary.lookup, token["key"])
         prefetch(vocabulary.words, token["form"])
         prefetch(vocabulary.words, token["form"] + 1)
     for token in tokens:
@@ -56,7 +56,7 @@ def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -
             key, case, token["kind"] = read_family(
                 text, token["start"], token["end"], vocabulary.characters
             )
-            family = find(vocabulary.index, key)
+            family = find(vocabulary.lookup, key)
             token["family"], token["case"], token["surprise"] = family, case, NEW_CASE_COSTS[case]
             if family != MISSING:
                 token["surprise"] += max(vocabulary.words[family]["log_count"], 0.0) + 0.5

@@ -6,7 +6,7 @@ than ordinary writing, a word is scored as its whole family.
 
 import numpy as np
 
-from .jit import helper
+from .jit import float64, helper
 from .spelling import CAPITAL, INITIAL, LOWER, MIXED, UNCASED, UPPER
 
 ORDINARY, ALL_LOWER, ALL_UPPER, TITLE = range(4)
@@ -68,7 +68,7 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int, costs: np.ndarray) -
             costs[mode] = min(costs[mode], switched) + CASE_COSTS[mode, case]
         token["stays"], token["leader"] = stays, leader
 
-        surprise = np.float64(token["surprise"])
+        surprise = float64(token["surprise"])
         if case == LOWER:
             costs[TITLE] += LONG_LOWER_IN_TITLE_COST * (token["end"] - token["start"] > SHORT_WORD)
             surprise = max(surprise, LOWER_START_COST * (i == first))

@@ -7,7 +7,7 @@ finds its weights, and the rest lets an explanation name it.
 import numpy as np
 
 from .hashing import BASE, MISSING, SPREAD, expect, extend, find, top_bits
-from .jit import helper
+from .jit import helper, int64
 from .spelling import BIG, CAPITALISED, FAMILY_SALT, SMALL, SYMBOL, Vocabulary, character
 
 SLOT_BITS = 20
@@ -46,7 +46,7 @@ def _clue(clue_type: int, detail: int, value: int, context: int) -> int:
 @helper
 def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
     """The commonest class of a known family, or 0."""
-    return np.int64(vocabulary.top_classes[find(vocabulary.index, hashed + FAMILY_SALT)])
+    return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed + FAMILY_SALT)])
 
 
 @helper
@@ -60,7 +60,7 @@ def entry_span(vocabulary: Vocabulary, token: np.void) -> tuple[int, int]:
     if token["family"] == MISSING:
         return 0, 0
     words, family = vocabulary.words, token["family"]
-    return np.int64(words[family]["first_entry"]), np.int64(words[family + 1]["first_entry"])
+    return int64(words[family]["first_entry"]), int64(words[family + 1]["first_entry"])
 
 
 @helper
@@ -75,7 +75,7 @@ def hash_prefixes(
         code = text[token["start"] + i if 2 * i < MAX_LETTERS else token["end"] - length + i]
         letter = character(characters, code)
         prefixes[i + 1] = extend(prefixes[i], code + letter["fold"])
-        sign = np.int64(letter["category"])
+        sign = int64(letter["category"])
         if sign == SYMBOL:
             sign = code + letter["fold"]
             hyphen = i if (code == 0x2D or code == 0x20) and i < length - 1 else hyphen
@@ -100,10 +100,10 @@ def expect_clues(
     """Start to load what `find_clues` will look up."""
     length, _, _ = hash_prefixes(text, token, vocabulary.characters, prefixes)
     for k in range(1, min(length - MIN_STEM + 1, 8)):
-        expect(vocabulary.index, prefixes[length - k] + FAMILY_SALT)
-        expect(vocabulary.index, part_hash(prefixes, k, length) + FAMILY_SALT)
+        expect(vocabulary.lookup, prefixes[length - k] + FAMILY_SALT)
+        expect(vocabulary.lookup, part_hash(prefixes, k, length) + FAMILY_SALT)
     for k in range(len(endings)):
-        expect(vocabulary.index, _extended(prefixes[length], endings, k) + FAMILY_SALT)
+        expect(vocabulary.lookup, _extended(prefixes[length], endings, k) + FAMILY_SALT)
 
 
 @helper
@@ -183,7 +183,7 @@ def find_clues(
         for e in range(first, stop):
             entry = vocabulary.entries[e]
             if entry["form"] != token["form"] and entry["count"] > 0.02 * total and n < limit:
-                top = np.int64(state_class[entry["state"]])
+                top = int64(state_class[entry["state"]])
                 clues[n] = _clue(OTHER_CASE, top, top, 2 * casing + (entry["count"] > 0.4 * total))
                 n += 1
     return n, length

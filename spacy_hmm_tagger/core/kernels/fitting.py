@@ -37,7 +37,7 @@ def collect_suffix_keys(
     characters: np.ndarray,
     keys: np.ndarray,
 ) -> None:
-    """Write to keys[k, i] the key of classes[i] and the last k letters of token i, if it has them."""
+    """Write to keys[k, i] the key of classes[i] and the last k letters of token i."""
     prefixes = new_scratch(1).prefixes[0]
     for i in range(len(tokens)):
         length, _, _ = hash_prefixes(text, tokens[i], characters, prefixes)

@@ -43,7 +43,7 @@ def _add_the_rest(
     n: int,
     sums: np.ndarray,
 ) -> None:
-    """Turn each of the greatest terms that `_best_into` found into the logarithm of the whole sum."""
+    """Turn each greatest term that `_best_into` found into the logarithm of the whole sum."""
     if n == len(log_sums) == 1:
         return
     for node in range(len(log_sums)):

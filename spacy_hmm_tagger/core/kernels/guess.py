@@ -21,7 +21,7 @@ from .features import (
 )
 from .hashing import MISSING, expect, find
 from .instructions import LANES, add_lanes, prefetch
-from .jit import helper
+from .jit import helper, int64
 from .spelling import CAPITALISED, KINDS, NUMERIC, PLAIN, Vocabulary
 
 MAX_CLASSES = 64  # so that a set of classes is one machine word
@@ -103,7 +103,7 @@ def _spread(
 ) -> int:
     """Share a class's mass among its labels, from the longest known suffix to the empty one."""
     prefixes, length = scratch.prefixes[word], scratch.sizes[word, 1]
-    for suffix in range(min(length, np.int64(guess.suffix_depths[word_class])), -1, -1):
+    for suffix in range(min(length, int64(guess.suffix_depths[word_class])), -1, -1):
         found = find(guess.suffix_index, suffix_key(prefixes, length, suffix, word_class))
         if found != MISSING:
             left = mass
@@ -111,7 +111,7 @@ def _spread(
                 weight = mass * guess.shares[at]["share"]
                 if weight < least / 4 and n > 0:  # the shares are in falling order
                     break
-                n = _add(scratch, n, np.int64(guess.shares[at]["label"]), weight)
+                n = _add(scratch, n, int64(guess.shares[at]["label"]), weight)
                 left -= weight
             mass = left
             if mass < least:
@@ -128,7 +128,7 @@ def _weigh_labels(
     scratch: Scratch,
     word: int,
 ) -> tuple[int, float]:
-    """Fill the scratch with a word's labels. Return how many, and the least weight worth listing."""
+    """Fill the scratch with a word's labels. Return how many, and the least weight to list."""
     own = others = 0.0
     for entry in entries:
         if token["caseless"] or entry["form"] == token["form"]:
@@ -143,7 +143,7 @@ def _weigh_labels(
             weight = entry["count"] - DISCOUNT * min(entry["count"], 1.0)
         else:
             weight = others_share * entry["count"] / others
-        n = _add(scratch, n, np.int64(guess.state_label[entry["state"]]), weight)
+        n = _add(scratch, n, int64(guess.state_label[entry["state"]]), weight)
 
     logits, clues, width = scratch.logits, scratch.clues[word], guess.weights.shape[1]
     for c in range(MAX_CLASSES):
@@ -161,7 +161,7 @@ def _weigh_labels(
     normaliser, prefixes, length = 0.0, scratch.prefixes[word], scratch.sizes[word, 1]
     for c in classes[:n_likely]:
         normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
-        for suffix in range(1, min(length, np.int64(guess.suffix_depths[c])) + 1):
+        for suffix in range(1, min(length, int64(guess.suffix_depths[c])) + 1):
             expect(guess.suffix_index, suffix_key(prefixes, length, suffix, c))
     least = CUTOFF * (own + 1) ** CUTOFF_POWER if own else UNSEEN_CUTOFF
     for c in classes[:n_likely]:

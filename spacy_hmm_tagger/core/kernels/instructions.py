@@ -5,9 +5,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic as _intrinsic
 
 LANES = 16
+intrinsic: Any = _intrinsic  # callers leave out the typing context, which its type cannot say
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, item: Any, target: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .casing import ORDINARY
 from .instructions import count_bits, prefetch
-from .jit import helper, kernel
+from .jit import helper, int64, kernel
 from .trellis import BOUNDARY
 
 COST_STEPS = 8  # to a nat
@@ -34,7 +34,7 @@ class Sketch(NamedTuple):
 
 @helper
 def _step(sketch: Sketch, previous: int, state: int) -> int:
-    cost = np.int64(sketch.by_label[sketch.state_label[previous], sketch.state_label[state]])
+    cost = int64(sketch.by_label[sketch.state_label[previous], sketch.state_label[state]])
     cost += sketch.by_class[previous, LEAVING, sketch.state_class[state]]
     return cost + sketch.by_class[state, ARRIVING, sketch.state_class[previous]]
 
@@ -157,7 +157,7 @@ def prune(
     states: np.ndarray,
     log_shares: np.ndarray,
     tokens: np.ndarray,
-    beams: tuple[int, int, int, int],
+    beams: tuple[int, ...],
 ) -> tuple[np.ndarray, int, int, int]:
     """Prune in place, turn shares into emissions, and return the last four fields of the Lattice.
 
@@ -194,15 +194,13 @@ def prune(
         ways = 1
         for i in range(bounds[sentence], bounds[sentence + 1]):
             for candidate in range(starts[i], starts[i + 1]):
-                log_mass = sketch.log_mass[
-                    np.int64(tokens[i]["mode"] != ORDINARY), states[candidate]
-                ]
+                log_mass = sketch.log_mass[int64(tokens[i]["mode"] != ORDINARY), states[candidate]]
                 log_shares[candidate] += tokens[i]["log_scale"] - log_mass
             if i + 1 == bounds[sentence + 1]:
                 next_classes[i] = 1 << BOUNDARY
             else:
                 for candidate in range(starts[i + 1], starts[i + 2]):
-                    next_classes[i] |= 1 << np.int64(sketch.state_class[states[candidate]])
+                    next_classes[i] |= 1 << int64(sketch.state_class[states[candidate]])
             size = starts[i + 1] - starts[i]
             nodes = size * count_bits(next_classes[i])
             n_nodes += nodes

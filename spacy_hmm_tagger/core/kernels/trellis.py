@@ -16,7 +16,7 @@ from numba.extending import register_jitable
 
 from .hashing import MISSING, expect, find
 from .instructions import count_bits, prefetch
-from .jit import helper, kernel
+from .jit import float64, helper, int64, kernel
 
 BOUNDARY = 0  # as a state, a label and a class
 
@@ -113,7 +113,7 @@ def log_smooth_step(transitions: Transitions, previous: int, state: int) -> floa
 def log_state_step(transitions: Transitions, previous: int, state: int, pair: int) -> float:
     """ln P(state | previous state, its own class)."""
     if pair != MISSING:
-        return np.float64(transitions.pairs[pair]["log_step"])
+        return float64(transitions.pairs[pair]["log_step"])
     backoff = transitions.by_class[previous, transitions.state_class[state], PAIR_BACKOFF]
     return backoff + log_smooth_step(transitions, previous, state)
 
@@ -128,7 +128,7 @@ def log_class_step(
         seen = transitions.pairs[pair]
         if seen["followers"] >> next_class & 1:
             at = seen["first_follower"] + rank(seen["followers"], next_class)
-            return np.float64(transitions.log_followers[at])
+            return float64(transitions.log_followers[at])
         score += seen["log_backoff"]
     history = transitions.state_class[previous]
     score += transitions.by_class[state, next_class, NEXT_CLASS]
@@ -146,7 +146,7 @@ def expect_edges(
         if starts[i + 1] - starts[i - 1] > 2 or count_bits(lattice.next_classes[i]) > 1:
             for candidate in range(starts[i], starts[i + 1]):
                 for before in range(starts[i - 1], starts[i]):
-                    keys[n] = np.int64(lattice.states[before]) << 16 | lattice.states[candidate]
+                    keys[n] = int64(lattice.states[before]) << 16 | lattice.states[candidate]
                     n += n < len(keys) - 1
     n_classes, n_fields = transitions.by_class.shape[1:]
     labels, classes = transitions.state_label, transitions.state_class
@@ -161,7 +161,7 @@ def expect_edges(
             transitions.log_label_steps,
             labels[previous] * len(transitions.log_label_steps) + labels[state],
         )
-        history = np.int64(classes[previous]) * n_classes + classes[state]
+        history = int64(classes[previous]) * n_classes + classes[state]
         for next_class in range(0, n_classes, 16):  # 16 to a cache line
             prefetch(transitions.log_trigrams, history * n_classes + next_class)
         keys[k] = find_pair(transitions, previous, state)
@@ -190,13 +190,13 @@ def list_edges(transitions: Transitions, lattice: Lattice, i: int, first: int, e
 
     n = target = 0
     for candidate in range(lattice.starts[i], lattice.starts[i + 1]):
-        state = np.int64(lattice.states[candidate])
-        word_class = np.int64(transitions.state_class[state])
+        state = int64(lattice.states[candidate])
+        word_class = int64(transitions.state_class[state])
         place = rank(classes_before, word_class)
         for way in range(n_direct + n_broken):
             score = lattice.log_emissions[candidate]
             if way < n_direct:
-                previous, source = np.int64(lattice.states[before + way]), way * stride + place
+                previous, source = int64(lattice.states[before + way]), way * stride + place
             else:
                 previous, source = BOUNDARY, (way - n_direct) * stride
                 score += log_go_on + transitions.by_class[BOUNDARY, word_class, NEXT_CLASS]
@@ -229,6 +229,6 @@ def log_state_row(transitions: Transitions, previous: int, states: np.ndarray) -
     """ln P(state | previous state, its own class) for the given states."""
     row = np.empty(len(states), np.float64)
     for i in range(len(states)):
-        pair = find_pair(transitions, previous, np.int64(states[i]))
-        row[i] = log_state_step(transitions, previous, np.int64(states[i]), pair)
+        pair = find_pair(transitions, previous, int64(states[i]))
+        row[i] = log_state_step(transitions, previous, int64(states[i]), pair)
     return row
