@@ -25,9 +25,11 @@ Words = Sequence[str]
 Tagged = Iterable[Iterable[Token]]
 
 
-def _pins(tags: Sequence[str | None] | None) -> Pins:
+def _pins(words: Words, tags: Sequence[str | None] | None) -> Pins:
     if isinstance(tags, str):
         raise TypeError("tags must be a list with one tag for each word, not one string")
+    if tags is not None and len(tags) != len(words) and not isinstance(words, str):
+        raise ValueError(f"got {len(tags)} tags for {len(words)} words")
     return () if tags is None else [Label(tag) if tag else None for tag in tags]
 
 
@@ -115,7 +117,9 @@ class HMM:
         self, words: Words, *, given: Sequence[str | None] | None = None, exact: bool = False
     ) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
-        labels = self.model.decode_one(words, _pins(given), exact).best_path()[0]
+        labels = self.model.decode_one(
+            words, () if given is None else _pins(words, given), exact
+        ).best_path()[0]
         tags: list[str] = self._label_tags[labels].tolist()
         return (
             tags
@@ -144,9 +148,7 @@ class HMM:
 
     def log_joint(self, words: Words, tags: Sequence[str]) -> float:
         """ln P(words, tags), over all the hidden paths that have these tags."""
-        pins = _pins(tags)
-        if len(pins) != len(words) and not isinstance(words, str):
-            raise ValueError(f"got {len(pins)} tags for {len(words)} words")
+        pins = _pins(words, tags)
         if not set(tags) <= set(self.tags):
             return -np.inf
         return float(
@@ -175,7 +177,7 @@ class HMM:
         from .core.trace import trace
         from .reports.explanation import Explanation
 
-        _pins(tags)
+        _pins(words, tags)
         return Explanation(trace(self.model, words, tags, exact), forward)
 
     def sample(

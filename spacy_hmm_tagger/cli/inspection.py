@@ -23,6 +23,7 @@ from .options import (
     ModelPath,
     blocks_of,
     open_model,
+    protect,
     show,
 )
 
@@ -45,6 +46,7 @@ def evaluate(
 
     hmm = open_model(model, lexicon, encoding)
     sources = find_sources(files or (), source_format, encoding, tagged=True)
+    protect(report, model, lexicon, *(source.path for source in sources))
     result = Evaluation()
     for part in in_order(
         Evaluator(hmm, exact, detailed=report is not None), blocks_of(sources), jobs
@@ -89,6 +91,7 @@ def explain(
         words = [
             word for sentence in split_text(text, 0, lang or hmm.lang) for word in sentence.words
         ]
+    protect(output, model, lexicon)
     explanation = hmm.explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)

@@ -54,7 +54,8 @@ def open_model(path: str | None, lexicon: str | None = None, encoding: str = "ut
         )
         if len(saved) != 1:
             raise ValueError(
-                f"{path}: a pipeline needs one fitted hmm_tagger, and this has {len(saved)}"
+                f"{path}: a pipeline needs one fitted hmm_tagger, and this has {len(saved)}; "
+                "after `spacy train`, name the folder model-best"
             )
         hmm = HMM.load(saved[0])
     elif path.lower().endswith(TABLE_ENDINGS):
@@ -89,6 +90,15 @@ def blocks_of(sources: Sequence[Source]) -> Iterator[Block]:
         for block in blocks:
             yield block
             bar.update(len(block.content))
+
+
+def protect(output: str | None, *inputs: str | None) -> None:
+    """Refuse to write over an input that the output could not stand in for."""
+    existing = [path for path in inputs if path and Path(path).is_file()]
+    if output and Path(output).is_file() and any(map(Path(output).samefile, existing)):
+        raise ValueError(
+            f"{output}: this input would be lost under the output; choose another name"
+        )
 
 
 def show(texts: Iterable[str]) -> None:

@@ -24,6 +24,7 @@ from .options import (
     blocks_of,
     fail_on,
     open_model,
+    protect,
     show,
 )
 
@@ -69,6 +70,7 @@ def tag(
     targets = plan(sources, output, to, folder)
     if details and any(target.format == "slash" for target in targets):
         raise ValueError(f"slash has no room for --{details[0]}; add --to tsv, conllu or jsonl")
+    protect(output, model, lexicon)
     tagger = Tagger(hmm, keep_tags, details, exact)
     if scheduler is None:
         write_all(tagger, targets, blocks_of, jobs)

@@ -9,7 +9,7 @@ import typer
 from ..core.labels import VARIANTS, checked_columns, checked_lang, checked_variant
 from ..formats.corpus import find_sources, format_of
 from ..formats.streams import display_name
-from .options import Encoding, Files, From, Jobs, Scheduler, blocks_of, fail_on, open_model
+from .options import Encoding, Files, From, Jobs, Scheduler, blocks_of, fail_on, open_model, protect
 
 
 def train(
@@ -52,6 +52,8 @@ def train(
         else open_model(None if base == "english" and not Path(base).exists() else base)
     )
     lang = checked_lang(lang or (hmm.lang if hmm else "xx"))
+    if len(lang) > 3 and lang.isalpha():
+        raise ValueError(f"--lang takes a code such as fr or xx; got {lang!r}")
     variant = checked_variant(variant or (hmm.variant if hmm else "trigram"))
     wanted = checked_columns(labels or (hmm.model.about.wanted if hmm else None))
     only_refine = bool(hmm and untagged and not files)
@@ -66,14 +68,7 @@ def train(
             lang,
         )
     ]
-    if (
-        format_of(output)
-        and Path(output).exists()
-        and any(Path(output).samefile(s.path) for s in sources + raw if s.path != "-")
-    ):
-        raise ValueError(
-            f"{output}: the model would replace its own training data; choose another name"
-        )
+    protect(output, *(source.path for source in sources + raw))
 
     failures: list[str] = []
     if scheduler is None:

@@ -66,7 +66,9 @@ class Constraints:
             for tag in [pin.tag] if pin.tag in known else () if pin.tag else tags or ():
                 rank += 4 * (columns[0] == tag)
             rank += 2 * (columns[1] == pin.pos) * bool(pin.pos)
-            rank += (columns[2] == sorted_features(pin.morph)) * bool(pin.morph)
+            rank += (columns[2] == sorted_features(pin.morph)) * bool(
+                pin.morph and (pin.tag or pin.pos)
+            )
         self.limited = self._rules > 0
 
     def apply(self, candidates: Candidates, state_label: np.ndarray, lenient: bool) -> Candidates:

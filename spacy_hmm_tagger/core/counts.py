@@ -20,7 +20,6 @@ RESERVED = 2
 ENTRY_BITS, LABEL_BITS = 24, 14
 MAX_ENTRIES = 2**ENTRY_BITS - RESERVED
 QUANTUM = 2.0**-16  # counts are multiples of this, so their sums are not rounded
-SURFACE_WEIGHT = 0.125
 _TOKENS_AT_ONCE = 100_000
 
 Token = Sequence[Any]  # (word, tag) or (word, tag, pos, morph)
@@ -118,10 +117,12 @@ class TooManyLabels(ValueError):
     pass
 
 
-def _chunks(sentences: Iterable[Iterable[Token]]) -> Iterator[list[list[Token]]]:
+def _chunks(sentences: Iterable[Iterable[Token]]) -> Iterator[list[TaggedSentence]]:
     chunk, size = [], 0
     for sentence in sentences:
-        chunk.append(sentence if isinstance(sentence, list) else list(sentence))
+        chunk.append(TaggedSentence(sentence))  # a copy, since a generator may reuse its list
+        if multiwords := getattr(sentence, "multiwords", ()):
+            chunk[-1].multiwords = multiwords
         size += len(chunk[-1]) + 1
         if size >= _TOKENS_AT_ONCE:
             yield chunk
@@ -205,13 +206,13 @@ class Counter(dict[Token, int]):
             surfaces = [
                 (first + start, first + stop, self[(form, *sentence[start][1:])])
                 for first, sentence in zip(firsts.tolist(), chunk, strict=True)
-                for start, stop, form in getattr(sentence, "multiwords", ())
+                for start, stop, form in sentence.multiwords
             ]
             labels = np.frombuffer(self._entry_labels, np.int64)[stream]
             self.add_windows(stream[places - 1], stream[places], labels[places + 1], 1.0)
             starts, stops, entries = np.array(surfaces, np.int64).reshape(-1, 3).T
             tagged = entries != UNLABELLED
-            self.add_windows(stream[starts - 1], entries, labels[stops], SURFACE_WEIGHT * tagged)
+            self.add_windows(stream[starts - 1], entries, labels[stops], 1.0 * tagged)
         return self
 
     def add_windows(

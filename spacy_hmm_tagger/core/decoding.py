@@ -54,7 +54,7 @@ class Decoding:
         joint: bool = False,
     ) -> None:
         """`joint` takes the pins as the tags of P(W, T): no lexicon, and impossible stays so."""
-        self.model, self.text = model, text
+        self.model, self.text, self.pins = model, text, pins
         widened, constraints = NOT_WIDENED, None
         if pins or model.lexicon and text:
             lexicon = {} if joint else model.lexicon

@@ -16,7 +16,7 @@ from .constraints import Lexicon, Pins, checked_lexicon
 from .counts import Counter, Counts
 from .decoding import Decoding
 from .emissions import Emissions
-from .labels import COLUMNS, VARIANTS, Label, checked_label
+from .labels import COLUMNS, UPOS, VARIANTS, Label, checked_label
 from .states import States
 from .tagging import Tagging, gather
 from .tally import tally
@@ -156,9 +156,16 @@ class Model:
             raise ValueError(
                 "this model was made from tables, not from counts, so it cannot be updated"
             )
+        if left_out := set(wanted) - set(self.about.wanted):
+            raise ValueError(
+                f"the base model was trained without {min(left_out)}, so it has no counts of it"
+            )
         model = Model.fit(
             Counter().add_counts(self.counts).add_counts(more).counts(), variant, lang, wanted
         )
+        if "pos" in wanted and "pos" in self.filled and "pos" not in model.filled:
+            tag = min(set(model.tags) - UPOS)
+            raise ValueError(f"the tag {tag!r} is not a UPOS value, as the model's tags are")
         # One side must not leave all of the other unlabelled, by filling a column that it lacks.
         added = more.tagged_tokens() or more.counts.sum()
         if added and model.about.tokens <= max(self.about.tokens, added) + 0.001 * min(
@@ -197,8 +204,6 @@ class Model:
         if isinstance(words, str):
             raise TypeError(_NOT_A_LIST)
         n = len(words)
-        if pins and len(pins) != n:
-            raise ValueError(f"got {len(pins)} tags for {n} words")
         return Decoding(self, joined((words,), n), np.array((0, n)), pins, exact, joint)
 
     def decode(

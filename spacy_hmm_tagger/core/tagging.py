@@ -27,6 +27,8 @@ def gather(parts: Iterable[Decoding], details: Collection[str]) -> Tagging:
         if "confidence" in details or "alternatives" in details:
             posteriors = part.tag_posteriors()
             chosen = part.model.label_columns[0][labels[-1]].tolist()
+            for i, pin in enumerate(part.pins):  # a given tag stays, even one that the model lacks
+                chosen[i] = pin.tag if pin and pin.tag else chosen[i]
             result.confidence += [
                 row.get(tag, 0.0) for row, tag in zip(posteriors, chosen, strict=True)
             ]

@@ -71,6 +71,8 @@ def _meanings(raw_labels: Sequence[Label], columns: Sequence[str]) -> list[list[
     meanings = []
     for raw in raw_labels:
         if raw.pos == BARE:
+            if "tag" not in columns and raw.tag not in UPOS:
+                raise ValueError(f"the tag {raw.tag!r} is not a UPOS value, as the other tags are")
             new = Label(raw.tag, raw.tag if raw.tag in UPOS and "pos" in columns else "")
             meanings.append(by_tag.get(raw.tag) or by_pos.get(raw.tag) or [new])
         else:
@@ -87,7 +89,7 @@ def _check_coverage(
         empty = "pos" if dropped.tag and "pos" in columns else "tag"
         other = "tag" if empty == "pos" else "pos"
         raise ValueError(
-            f"{totals[~usable].sum():,.0f} of {totals.sum():,.0f} tagged tokens have no "
+            f"{totals[~usable].sum():,.0f} of {totals.sum():,.0f} tagged tokens in all have no "
             f"{_NAMES[empty]}, which others have; fill it in, or use --labels {other}"
         )
 

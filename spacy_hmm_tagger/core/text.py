@@ -23,7 +23,9 @@ def joined(sentences: Sequence[Sequence[str]], n_words: int) -> str:
         text = END.join([*map(END.join, filter(len, sentences)), ""])
     except TypeError:
         odd = [word for words in sentences for word in words if not isinstance(word, str)]
-        raise TypeError(f"a word must be a string, not {odd[0] if odd else None!r}") from None
+        if not odd:
+            raise
+        raise TypeError(f"a word must be a string, not {type(odd[0]).__name__}") from None
     if text.count(END) != n_words:
         text = "".join(normalised_word(word) + END for words in sentences for word in words)
         if text.count(END) != n_words:

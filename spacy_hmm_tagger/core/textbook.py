@@ -133,12 +133,20 @@ def given_tables(
     ends = {tag: _checked_row({tag: value}, "end")[tag] for tag, value in (end or {}).items()}
     found = {*_checked_row(start, "start"), *transitions, *emissions, *ends}
     for tag, row in transitions.items():
-        found.update(_checked_row(row, f"the row of transitions from {tag!r}", ends.get(tag, 0)))
+        found.update(
+            _checked_row(
+                row,
+                f"the row of transitions from {tag!r}" + ", with its end," * (tag in ends),
+                ends.get(tag, 0),
+            )
+        )
     words: dict[str, int] = {}
     for tag, row in emissions.items():
         for word in _checked_row(row, f"the row of emissions of {tag!r}"):
             if word != UNSEEN:
                 words.setdefault(normalised_word(word), len(words))
+    if found & {"<s>", "</s>"}:
+        raise ValueError("<s> and </s> are not tags; give those probabilities as start and end")
     tags = sorted(found)
     if not 0 < len(tags) <= MAX_LABELS or not all(tag and END not in tag for tag in tags):
         raise ValueError(

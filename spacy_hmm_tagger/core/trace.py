@@ -165,17 +165,15 @@ def trace(model: Model, words: Sequence[str], tags: Sequence[str] | None, exact:
     for tag in tags or ():
         if tag not in model.tags:
             raise ValueError(unknown_tag(tag, model.tags))
-    # Given tags may lie outside the pruned lattice, whose P(W) would then be below their P(W, T).
     given = tags is not None
     part = path = model.decode_one(words, exact=exact)
     if tags is None:
         tags = model.label_columns[0][part.best_path()[0]].tolist()
-    if len(tags) != len(words):
-        raise ValueError(f"got {len(tags)} tags for {len(words)} words")
     joint = model.decode_one(words, [Label(tag) for tag in tags], exact=True, joint=True)
     if given:
         path = joint
     log_joint = float(joint.log_likelihoods()[0])
+    # Given tags may lie outside the pruned lattice, whose P(W) could be below their P(W, T).
     total = float(model.decode_one(words, exact=True).log_likelihoods()[0])
     possible = total > -np.inf
     rivals = [rival for rival in part.n_best(2) if rival[0] != list(tags)] if possible else []

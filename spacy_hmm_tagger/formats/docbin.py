@@ -82,7 +82,7 @@ def to_doc(
                 token.tag_, token.pos_, morph = _checked(*values, tuple(columns))
             except ValueError as error:
                 raise context.error(sentence.line, str(error)) from None
-            if has_morph or token.has_morph():
+            if has_morph and (token.tag or token.pos or morph) or token.has_morph():
                 token.set_morph(morph or "_")
         user_data: Any = doc.user_data
         for name, detail in (sentence.details or {}).items():

@@ -27,9 +27,9 @@ def blank_pipeline(lang: str) -> "Language":
     try:
         return spacy.blank(lang)
     except ImportError as error:
-        needs = " ".join(str(error).split())
+        needs = " ".join(str(error).split()).partition(". ")[0]
         raise FormatError(
-            f"spaCy cannot split {lang!r} text: {needs} Or give tokens: --from tokens"
+            f"spaCy cannot split {lang!r} text: {needs}. Install it, or use --lang xx"
         ) from None
 
 

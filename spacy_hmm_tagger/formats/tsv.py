@@ -30,6 +30,20 @@ def is_header(word: str, tag: str) -> bool:
     return word.lower() in WORD_NAMES and tag.lower() in TAG_NAMES
 
 
+def has_more(text: str) -> bool:
+    """Whether a text has markup or further columns, which reading passes over."""
+    return re.search(r"\t.*\t *[^\s]|^<[^\t\n]*>\s*$", text, re.MULTILINE) is not None
+
+
+def _refuse_other_header(line: str, number: int, context: Context) -> None:
+    names = {name.strip('" ').lower() for name in line.split("\t")}
+    if not names.isdisjoint(WORD_NAMES) and not names.isdisjoint(TAG_NAMES):
+        cause = "by this header, the first two columns are not the word and its tag"
+        raise context.error(
+            number, f"{cause}; move them, or use --from csv if one names the sentence"
+        )
+
+
 def parse(text: str, context: Context) -> list[Sentence]:
     sentences = []
     words: list[str] = []
@@ -46,6 +60,7 @@ def parse(text: str, context: Context) -> list[Sentence]:
                 at_top = False
                 if is_header(word, tag):
                     continue
+                _refuse_other_header(line, number, context)
             if context.tagged and not tag and (not tab or rest.strip()):
                 cause = "two tabs" if tab else "no tab"
                 raise context.error(

@@ -1,5 +1,6 @@
 """Tags blocks of sentences and renders them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.constraints import Pins
 from ..core.labels import COLUMNS, UPOS, Label, cleaned
 from ..formats.conllu import LABEL_COLUMNS
 from ..formats.conllu_rows import FORM, Rows
@@ -18,16 +20,26 @@ from .writing import Piece
 if TYPE_CHECKING:
     from ..hmm import HMM
 
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
 
 def _rendered(sentences: Sequence[Sentence], block: Block, output_format: str) -> Piece:
     render = FORMATS[output_format].render
     assert render is not None
+    for sentence in sentences if block.format == "jsonl" != output_format else ():
+        if _HALF_CHARACTER.search("".join(chain(sentence.words, *map(sentence.column, COLUMNS)))):
+            cause = "half of a surrogate pair is not a character; only jsonl can hold it"
+            raise block.context.error(sentence.line, cause)
     return Piece(render(sentences, block.context), block.context.first_line == 1)
 
 
 def convert_block(task: tuple[Block, str]) -> Piece:
     block, output_format = task
     sentences = block.sentences()
+    if output_format in ("conllu", "spacy") and all(s.pos is None for s in sentences):
+        tags = {cleaned(tag) for sentence in sentences for tag in sentence.column("tag")} - {""}
+        for sentence in sentences if tags <= UPOS and tags - {"X", "SYM"} else ():
+            sentence.pos = sentence.tags
     if output_format == "spacy":
         check_labels(sentences, block.context)
     return _rendered(sentences, block, output_format)
@@ -62,8 +74,21 @@ class Tagger:
             if "tag" not in self.hmm.model.about.columns and pos:
                 tag = ""  # an XPOS, of which the model knows nothing
             pos = pos.upper() or (tag if tag in UPOS and tag not in self.hmm.tags else "")
-            pins[row] = Label(tag, pos, morph) if tag or pos or morph else None
+            pins[row] = Label(tag, pos, morph) if tag or pos else None
         return list(map(pins.__getitem__, rows))
+
+    @staticmethod
+    def _keep_given(
+        sentences: Sequence[Sentence], pins: Pins, predicted: Sequence[list[str] | None]
+    ) -> None:
+        for name, values in zip(COLUMNS, predicted, strict=True):
+            if values is not None:
+                given = list(chain.from_iterable(sentence.column(name) for sentence in sentences))
+                # Where some words have features, a tagged word with none has none on purpose.
+                complete = name == "morph" and any(map(cleaned, given))
+                for i, (value, pin) in enumerate(zip(given, pins, strict=True)):
+                    if cleaned(value) or complete and pin:
+                        values[i] = value
 
     @property
     def _labels_only(self) -> bool:
@@ -114,10 +139,7 @@ class Tagger:
             for name, column in zip(COLUMNS, model.label_columns, strict=True)
         )
         if self.keep_tags:
-            for name, values in zip(COLUMNS, (tags, pos, morphs), strict=True):
-                given = chain.from_iterable(sentence.column(name) for sentence in sentences)
-                for i, value in enumerate(given if values else ()):
-                    values[i] = value if cleaned(value) else values[i]  # type: ignore[index]
+            self._keep_given(sentences, pins, (tags, pos, morphs))
         # What the model does not predict passes through, into a file of the same format.
         passes = self.keep_tags or block.format == output_format
         first = 0

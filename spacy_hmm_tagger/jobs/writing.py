@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..files import replacing_maybe_compressed
-from ..formats import docbin
+from ..formats import docbin, tsv
 from ..formats.corpus import FORMATS, WRITABLE, Block, Source, ending_of, format_of
 from ..formats.sentence import FormatError
 from ..formats.streams import STANDARD_INPUT
@@ -126,7 +126,12 @@ def write_all(
 
     def tasks() -> Iterator[tuple[Block, str]]:
         for target in targets:
+            in_place = target.path and Path(target.path).resolve()
             for block in read(target.sources):
+                replaced = block.format == "tsv" and Path(block.context.name).resolve() == in_place
+                if replaced and tsv.has_more(block.content):
+                    cause = "its markup or further columns would be lost; write to another file"
+                    raise block.context.error(0, cause)
                 owners.append(target)
                 yield block, target.format
 

@@ -58,7 +58,9 @@ class Batch:
         if not self.keeps:
             return []
         rows = list(map(tuple, self.present[self.is_word].tolist()))
-        known = {row: Label(*map(self.strings.__getitem__, row)) for row in set(rows) if any(row)}
+        known = {
+            row: Label(*map(self.strings.__getitem__, row)) for row in set(rows) if any(row[:2])
+        }
         return list(map(known.get, rows))
 
 
@@ -94,7 +96,7 @@ def write_labels(
         doc.from_array(_WRITTEN, ids[first:stop])
         if morphs and batch.keeps:
             for token, morph in zip(doc, morphs[first:stop], strict=True):
-                if not token.has_morph():
+                if not len(token.morph):
                     _set_morph(token, morph)
         elif morphs:
             deque(map(_set_morph, doc, morphs[first:stop]), 0)

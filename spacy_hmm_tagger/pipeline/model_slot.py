@@ -48,7 +48,7 @@ class ModelSlot:
         self._settings = {"model": model, "lexicon": lexicon}
         self._bundled = bundled and lang == "en" and model is None
         self._name, self._data = model, _content(model)
-        self._lexicon, self._lexicon_data = lexicon, _content(lexicon)  # still to be applied
+        self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
         self._hmm: HMM | None = None
 
     def get(self) -> "HMM":
@@ -66,7 +66,7 @@ class ModelSlot:
             )
         elif self._lexicon is not None:
             hmm = hmm.with_lexicon(self._lexicon)
-        self._hmm, self._data = hmm, None
+        self._hmm = hmm
 
     def _open(self) -> "HMM":
         from ..hmm import HMM
@@ -103,14 +103,18 @@ class ModelSlot:
         return json.dumps(settings, sort_keys=True), None if unfitted else self.get().to_bytes()
 
     def _restore(self, settings: str, data: bytes | None, name: str) -> None:
-        """Take the saved model, unless the loader's config names another."""
+        """Take the saved model and lexicon, unless the loader's config names others."""
+        from ..hmm import HMM
+
         saved = json.loads(settings)
         mine = json.loads(json.dumps(self._settings))
-        if data is not None and mine["model"] in (None, saved["model"]):
-            self._hmm, self._data, self._name, self._bundled = None, data, name, False
-            if mine["lexicon"] in (saved["lexicon"], saved["lexicon_in_config"]):
-                self._lexicon = None  # the saved model holds it
-            self.get()
+        if data is None:
+            return
+        hmm = HMM.from_bytes(data, name)
+        if mine["lexicon"] in (None, saved["lexicon"], saved["lexicon_in_config"]):
+            self._lexicon = dict(hmm.model.lexicon) or None
+        self._bundled = False
+        self.put(hmm if mine["model"] in (None, saved["model"]) else self._open())
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps(list(self._saved()))

@@ -105,7 +105,7 @@ class Explanation:
     def notes(self) -> Iterator[str]:
         columns = self.trace.columns
         if any(factor.is_emission and factor.name.endswith("])") for factor in self.trace.factors):
-            yield "A frequent word has states of its own, written TAG[word]."
+            yield "A frequent word has states of its own (TAG[word]), which emit only that word."
         for mode in dict.fromkeys(column.letter_case for column in columns if column.letter_case):
             yield f"Written in {mode}, so letter case is ignored."
         for column, tag in zip(columns, self.trace.tags, strict=True):

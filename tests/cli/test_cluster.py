@@ -97,8 +97,8 @@ def test_a_bad_file_is_named_and_the_other_work_is_kept(client, tmp_path, sample
 def test_a_dataframe_column(client):
     dataframe = pytest.importorskip("dask.dataframe")
     frame = dataframe.from_dict(
-        {"text": ["Dogs bark. We left.", None, "", "The book"]}, npartitions=2
+        {"text": ["Prices fell. We left.", None, "", "The book"]}, npartitions=2
     )
     tagged = tag_column(frame["text"]).compute()
-    assert tagged["tags"].tolist() == [["NNS", "VBP", ".", "PRP", "VBD", "."], [], [], ["DT", "NN"]]
+    assert tagged["tags"].tolist() == [["NNS", "VBD", ".", "PRP", "VBD", "."], [], [], ["DT", "NN"]]
     assert tagged["words"][3] == ["The", "book"]

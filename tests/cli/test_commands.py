@@ -67,13 +67,13 @@ def test_contractions_and_syntax_survive_conversion(cli):
 
 def test_jsonl_passes_other_keys_through(cli):
     path = write(
-        "a.jsonl", '{"id": 7, "text": "Dogs bark. Cats purr.", "tags": ["pets"]}\n{"text": ""}\n'
+        "a.jsonl", '{"id": 7, "text": "Prices fell. Cats purr.", "tags": ["pets"]}\n{"text": ""}\n'
     )
     first, second = map(json.loads, cli("tag", path, "--confidence").splitlines())
     assert (first["id"], first["input_tags"], first["tags"][:2], len(first["confidence"])) == (
         7,
         ["pets"],
-        ["NNS", "VBP"],
+        ["NNS", "VBD"],
         6,
     )
     assert second["words"] == second["tags"] == []
@@ -88,10 +88,10 @@ def test_an_empty_file_gives_empty_output(cli, ending):
 
 def test_a_folder_is_mirrored(cli):
     Path("in/sub").mkdir(parents=True)
-    write("in/a.tok", "Dogs bark\n"), write("in/empty.tok", "")
+    write("in/a.tok", "Prices fell\n"), write("in/empty.tok", "")
     Path("in/sub/b.txt.gz").write_bytes(gzip.compress(b"Cats"))
     cli("tag", "in", "-o", "out", "--to", "slash")
-    assert Path("out/a.pos").read_text() == "Dogs/NNS bark/VBP\n"
+    assert Path("out/a.pos").read_text() == "Prices/NNS fell/VBD\n"
     assert Path("out/empty.pos").read_text() == ""
     assert gzip.decompress(Path("out/sub/b.pos.gz").read_bytes()) == b"Cats/NNS\n"
     write("in/a.txt", "x")
@@ -161,3 +161,36 @@ def test_what_a_format_cannot_hold(cli):
     with pytest.raises(ValueError, match="a.tsv, line 1: slash cannot hold 'New York/NNP'"):
         cli("convert", write("a.tsv", "New York\tNNP\n"), "a.pos")
     assert not Path("a.pos").exists()
+
+
+def test_an_output_never_costs_an_input(cli, sample_model):
+    gold, words = write("a.vrt", "<s>\na\tDT\ta\n</s>\n"), write("words.tsv", "a\tDT\n")
+    Path("m.hmm").write_bytes(sample_model.read_bytes())
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for arguments in (
+        ["evaluate", gold, "--report", gold],
+        ["train", gold, "-o", gold],
+        ["tag", gold, "-o", gold],
+        ["tag", gold, "-m", "m.hmm", "-o", "m.hmm"],
+        ["tag", gold, "--lexicon", words, "-o", words],
+    ):
+        with pytest.raises(ValueError, match="would be lost"):
+            cli(*arguments)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_upos_tags_fill_their_column(cli):
+    written = cli("convert", write("a.pos", "They/PRON"), "-", "--to", "conllu")
+    assert written == conllu("They/PRON/PRON")
+
+
+def test_half_a_character_stays_in_jsonl_and_is_named_elsewhere(cli):
+    path = write("a.jsonl", '{"words": ["\\ud83d"]}')
+    assert json.loads(cli("tag", path))["words"] == ["\ud83d"]
+    with pytest.raises(ValueError, match="a.jsonl, line 1: half of a surrogate pair"):
+        cli("tag", path, "--to", "tsv")
+
+
+def test_keeping_tags_leaves_a_fully_tagged_file_alone(cli):
+    text = TRICKY.format("AUX", "VBP", "PART", "RB", "VERB", "VB")
+    assert cli("tag", write("a.conllu", text), "--keep-tags") == text

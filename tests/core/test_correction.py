@@ -44,6 +44,11 @@ def test_a_given_tag_beats_the_lexicon_and_a_foreign_one_limits_nothing(toy):
     assert toy.tag(words, given=[None, "MINE", None]) == ["D", "MINE", toy.tag(words)[2]]
 
 
+def test_there_must_be_a_given_tag_for_each_word(toy):
+    with pytest.raises(ValueError, match="0 tags for 2 words"):
+        toy.tag(["a", "dog"], given=[])
+
+
 def test_one_round_of_baum_welch_by_enumeration():
     start, steps = {"A": 0.6, "B": 0.4}, {"A": {"A": 0.7, "B": 0.3}, "B": {"A": 0.4, "B": 0.6}}
     hmm = HMM.from_tables(start, steps, {"A": {"x": 0.9, "y": 0.1}, "B": {"x": 0.2, "y": 0.8}})

@@ -150,6 +150,7 @@ def test_columns():
         ([[("NN", f"w{i}")] for i in range(500)], ValueError, "swapped"),
         ([[("a", "", "NOUN", "")] * 9, [("b", "N", "NOUN", "")]], ValueError, "--labels pos"),
         ([("at", "IN"), ("it", "PRP")], TypeError, "a token must be"),
+        ([[("a", "", "NOUN", ""), ("b", "NN")]], ValueError, "'NN' is not a UPOS"),
         ([[("a", 3)]], TypeError, "strings"),
     ],
 )
@@ -195,3 +196,18 @@ def test_samples_are_seeded_and_use_known_words(toy):
     assert {token for sentence in drawn for token in sentence} <= {
         t for s in pairs(toy_corpus()) for t in s
     }
+
+
+def test_a_generator_may_reuse_its_list():
+    def reusing():
+        tokens = []
+        for sentence in toy_corpus():
+            tokens[:] = sentence
+            yield tokens
+
+    assert HMM.train(reusing()).to_bytes() == HMM.train(toy_corpus()).to_bytes()
+
+
+def test_an_update_may_not_cost_the_model_its_upos():
+    with pytest.raises(ValueError, match="'GREET' is not a UPOS"):
+        HMM.train([[("the", "DET"), ("dog", "NOUN")]]).updated([[("hi", "GREET")]])

@@ -62,4 +62,5 @@ def test_french_contractions_arrive_whole(treebank):
     nlp = spacy.blank("fr")
     nlp.add_pipe("hmm_tagger").hmm = HMM.train(treebank("fr_sequoia", "train"))
     tags = {token.text: token.pos_ for token in nlp("L'homme du village parle aux enfants.")}
+    assert nlp("Il parle du projet.")[2].pos_ == "ADP"
     assert (tags["L'"], tags["du"], tags["aux"]) == ("DET", "ADP", "ADP")

@@ -102,6 +102,7 @@ def test_a_folder_is_its_corpus_files(saved, tmp_path):
         ),
         ("a.tsv", "a\tX\n\nb X\n", "line 3: 'b X' has no tab"),
         ("a.tsv", "a\tX\n\tX\n", "line 2: the word before the tab is missing"),
+        ("a.tsv", "sentence\tword\ttag\n1\ta\tX\n", "line 1: by this header"),
         ("a.pos", "a/X\nb/X c\n", "line 2: 'c' is not of the form word/TAG"),
         ("a.csv", "a,X,1\n", "line 1: no header"),
         ("a.csv", "word,tag,sentence\na,X,1\n,,X,1\n", "line 3: the row does not fit"),

@@ -43,7 +43,7 @@ def test_it_needs_no_import_and_costs_other_users_nothing():
 
 
 def test_pipe_call_and_core_agree(english):
-    nlp, texts = pipeline(), [TEXT, "", "  \n", "Dogs bark."] * 3
+    nlp, texts = pipeline(), [TEXT, "", "  \n", "Prices fell."] * 3
     assert [labels(doc) for doc in nlp.pipe(texts, batch_size=5)] == [
         labels(nlp(text)) for text in texts
     ]
@@ -119,7 +119,8 @@ def test_settings_given_to_load_win(tmp_path, sample_model):
     assert tags(loaded()("the book")) == ["DT", "FW"]
     assert tags(loaded(lexicon={"book": ["VB"]})("the book"))[1] == "VB"
     assert loaded(overwrite=True).get_pipe("hmm_tagger").overwrite
-    assert "FW" not in loaded(model=str(sample_model), lexicon=None).get_pipe("hmm_tagger").labels
+    other = loaded(model=str(sample_model), lexicon={"book": ["VB"]})
+    assert other.get_pipe("hmm_tagger").labels == HMM.load(sample_model).tags
 
 
 def test_initialize_fits_from_gold_tokens_and_keeps_nothing_bundled():
@@ -217,3 +218,23 @@ def test_pipe_loses_only_the_faulty_doc():
     nlp.set_error_handler(lambda name, component, docs, error: failed.extend(docs))
     assert [tags(doc) for doc in nlp.pipe(["a", "b", "a"])] == [["X"], ["X"]]
     assert [doc.text for doc in failed] == ["b"]
+
+
+def test_empty_features_limit_nothing():
+    nlp, words = pipeline(), ["They", "walked", "home"]
+    assert labels(nlp(Doc(nlp.vocab, words, morphs=[""] * 3))) == labels(nlp(Doc(nlp.vocab, words)))
+
+
+def test_a_loaded_lexicon_outlives_retraining(tmp_path):
+    nlp = pipeline("xx", lexicon={"dog": ["V"]})
+    nlp.initialize(lambda: examples(nlp, toy_corpus()))
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    loaded.initialize(lambda: examples(loaded, toy_corpus(seed=1)))
+    assert tags(loaded("a dog")) == ["D", "V"]
+
+
+def test_confidence_is_in_the_tag_that_the_token_has():
+    nlp = pipeline(extensions=["confidence"])
+    doc = nlp(Doc(nlp.vocab, ["the", "dog"], tags=["DT", "MINE"]))
+    assert [token._.hmm_confidence for token in doc] == [1, 0]
