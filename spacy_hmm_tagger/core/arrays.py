@@ -1,6 +1,10 @@
 """Small array idioms that fitting and decoding share."""
 
+from typing import Any
+
 import numpy as np
+
+_HUGE_PAGE, _CACHE_LINE = 2**21, 64
 
 
 def starts_of(sizes: np.ndarray) -> np.ndarray:
@@ -38,3 +42,28 @@ def log(probabilities: np.ndarray) -> np.ndarray:
     """The logarithm, which is -inf for what is impossible."""
     with np.errstate(divide="ignore"):
         return np.log(probabilities)
+
+
+def gathered(*tables: Any) -> list[Any]:
+    """The same named tuples, with their smaller arrays moved into one block of memory.
+
+    numpy asks for huge pages for a block of this size, which makes scattered reads cheaper.
+    """
+
+    def room(value: Any) -> int:
+        small = isinstance(value, np.ndarray) and value.nbytes < 2 * _HUGE_PAGE
+        return -(-value.nbytes // _CACHE_LINE) * _CACHE_LINE if small else 0
+
+    block = np.empty(sum(room(value) for table in tables for value in table) + _HUGE_PAGE, np.uint8)
+    used = -block.ctypes.data % _HUGE_PAGE
+
+    def moved(value: Any) -> Any:
+        nonlocal used
+        if not room(value):
+            return value
+        copy = np.ndarray(value.shape, value.dtype, block, used)
+        copy[...] = value
+        used += room(value)
+        return copy
+
+    return [table._make(map(moved, table)) for table in tables]

@@ -20,6 +20,7 @@ RESERVED = 2
 ENTRY_BITS, LABEL_BITS = 24, 14
 MAX_ENTRIES = 2**ENTRY_BITS - RESERVED
 QUANTUM = 2.0**-16  # counts are multiples of this, so their sums are not rounded
+SPLITTABLE_WEIGHT = 0.125  # of a contraction such as "don't", which tokenisers mostly split
 _TOKENS_AT_ONCE = 100_000
 
 Token = Sequence[Any]  # (word, tag) or (word, tag, pos, morph)
@@ -203,16 +204,17 @@ class Counter(dict[Token, int]):
             stream[places] = self._look_up(list(chain.from_iterable(chunk)))
 
             # A contraction may arrive unsplit, so its spelling learns its first word's label.
-            surfaces = [
-                (first + start, first + stop, self[(form, *sentence[start][1:])])
-                for first, sentence in zip(firsts.tolist(), chunk, strict=True)
-                for start, stop, form in sentence.multiwords
-            ]
+            surfaces, weights = [], []
+            for first, sentence in zip(firsts.tolist(), chunk, strict=True):
+                for start, stop, form in sentence.multiwords:
+                    entry = self[(form, *sentence[start][1:])]
+                    surfaces.append((first + start, first + stop, entry))
+                    splits = form == "".join(token[0] for token in sentence[start:stop])
+                    weights.append((entry != UNLABELLED) * (SPLITTABLE_WEIGHT if splits else 1.0))
             labels = np.frombuffer(self._entry_labels, np.int64)[stream]
             self.add_windows(stream[places - 1], stream[places], labels[places + 1], 1.0)
             starts, stops, entries = np.array(surfaces, np.int64).reshape(-1, 3).T
-            tagged = entries != UNLABELLED
-            self.add_windows(stream[starts - 1], entries, labels[stops], 1.0 * tagged)
+            self.add_windows(stream[starts - 1], entries, labels[stops], np.array(weights))
         return self
 
     def add_windows(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import storage
-from .arrays import starts_of
+from .arrays import gathered, starts_of
 from .constraints import Lexicon, Pins, checked_lexicon
 from .counts import Counter, Counts
 from .decoding import Decoding
@@ -24,8 +24,8 @@ from .text import joined
 from .textbook import Textbook, fit_textbook
 from .transitions import build_transitions, sketch_of
 
-# Batches of about this many words keep the lattice in the processor's cache.
-_BATCH_WORDS = 8192
+# Each kernel runs over this many words, with its own tables in the processor's cache.
+_BATCH_WORDS = 32_768
 _EXACT_BATCH_WORDS = 128
 _NOT_A_LIST = "a sentence must be a list of words, not one string; split it first"
 
@@ -78,6 +78,10 @@ class Model:
             log_mass = self.emissions.listing.log_mass
             self.transitions = build_transitions(fields, states, np.exp(log_mass[0]))
         self.sketch = sketch_of(self.transitions, log_mass)
+        if isinstance(self.emissions, Emissions):
+            own = self.emissions
+            tables = gathered(own.vocabulary, own.guess, own.listing, self.transitions, self.sketch)
+            own.vocabulary, own.guess, own.listing, self.transitions, self.sketch = tables
         self.label_columns = np.array(labels, object).T.copy()
         self.filled = [
             name for name, column in zip(COLUMNS, self.label_columns, strict=True) if any(column)

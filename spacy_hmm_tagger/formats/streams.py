@@ -14,7 +14,7 @@ from ..files import PathLike
 from .sentence import FormatError
 
 STANDARD_INPUT = "-"
-PIECE = 2**19  # characters
+PIECE = 2**20  # characters
 MAX_PIECE = 2**26
 _PARAGRAPH_END = re.compile(r"[\r\n][ \t]*\r?\n")
 _SENTENCE_END = re.compile(r"[.!?。！？]\s")

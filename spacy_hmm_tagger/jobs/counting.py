@@ -10,7 +10,7 @@ from ..formats.sentence import FormatError
 from ..formats.training import tagged_tokens
 from .parallel import in_order
 
-_BLOCKS_IN_A_TASK = 8
+_BLOCKS_IN_A_TASK = 4
 
 
 def count_here(blocks: Iterable[Block], columns: Sequence[str]) -> Counts:

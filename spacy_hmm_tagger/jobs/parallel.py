@@ -49,7 +49,7 @@ def in_order(
         pending: deque[Future[Result]] = deque()
         for item in chain(rest, stream):
             pending.append(pool.submit(_run, item))
-            if len(pending) > 4 * n_jobs:
+            if len(pending) > 2 * n_jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -13,7 +13,7 @@ from .guess import (
     list_words,
     new_scratch,
 )
-from .hashing import MISSING, expect, find
+from .hashing import MISSING, expect, find, top_bits
 from .instructions import prefetch
 from .jit import helper, kernel
 from .spelling import NUMERIC, PLAIN, Vocabulary, character, read_family, read_form
@@ -66,6 +66,29 @@ def _read_tokens(text: np.ndarray, vocabulary: Vocabulary, tokens: np.ndarray) -
 @helper
 def _word_of(token: np.void) -> int:
     return token["family"] if token["caseless"] else token["form"]
+
+
+@helper
+def _find_twins(
+    tokens: np.ndarray,
+    unseen: np.ndarray,
+    latest: np.ndarray,
+    twins: np.ndarray,
+    distinct: np.ndarray,
+) -> int:
+    """Point each unseen token to an equal one, so that a repeated word is guessed only once."""
+    n = 0
+    for k in range(len(unseen)):
+        token = tokens[unseen[k]]
+        slot = top_bits(token["key"], 30) * len(latest) >> 30
+        other = tokens[latest[slot] - 1]
+        if not (
+            latest[slot] and other["key"] == token["key"] and other["caseless"] == token["caseless"]
+        ):
+            latest[slot], distinct[n] = unseen[k] + 1, unseen[k]
+            n += 1
+        twins[k] = latest[slot] - 1
+    return n
 
 
 @helper
@@ -132,14 +155,18 @@ def find_candidates(
             token["first_listed"] = vocabulary.words[word]["first_listed"]
             token["n_listed"] = vocabulary.words[word + 1]["first_listed"] - token["first_listed"]
             capacity += token["n_listed"]
-    guessed = np.empty(n_unseen * MAX_LISTED + 1, np.uint16)
+    twins, distinct = np.empty(n_unseen, np.int64), np.empty(n_unseen, np.int64)
+    n_distinct = _find_twins(
+        tokens, unseen[:n_unseen], np.zeros(2 * n_unseen, np.int64), twins, distinct
+    )
+    guessed = np.empty(n_distinct * MAX_LISTED + 1, np.uint16)
     guessed_costs = np.empty(len(guessed), np.uint8)
-    if n_unseen:
+    if n_distinct:
         scratch, nothing_new = new_scratch(len(guess.capital_rate)), np.empty((1, 0), np.float64)
         list_words(
             text,
             tokens,
-            unseen[:n_unseen],
+            distinct[:n_distinct],
             vocabulary,
             guess,
             nothing_new,
@@ -147,11 +174,13 @@ def find_candidates(
             guessed,
             guessed_costs,
         )
-        for i in unseen[:n_unseen]:
-            tokens[i]["log_scale"] = listing.log_unseen_count + _log_spelling(
-                text, tokens[i], vocabulary.characters
-            )
-            capacity += tokens[i]["n_listed"]
+    for k in range(n_unseen):
+        token, twin = tokens[unseen[k]], tokens[twins[k]]
+        token["first_listed"], token["n_listed"] = twin["first_listed"], twin["n_listed"]
+        token["log_scale"] = listing.log_unseen_count + _log_spelling(
+            text, token, vocabulary.characters
+        )
+        capacity += token["n_listed"]
     for i in range(len(widened)):
         capacity += widened[i] * len(listing.floor_labels)
 

@@ -36,7 +36,7 @@ OTHER_CASE_LIMIT = 4.0
 OTHER_CASE_RIVAL = 4.2  # the guess's weight against the counts in other letter cases
 # A label is listed if it weighs CUTOFF * (all the word's weight) ** CUTOFF_POWER or more.
 CUTOFF = 1.5e-3
-CUTOFF_POWER = 0.6
+CUTOFF_POWER = 0.4
 UNSEEN_CUTOFF = 2e-3
 LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
 
