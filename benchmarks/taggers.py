@@ -109,19 +109,12 @@ def _train_nltk(kind: str, corpus: Corpus) -> Save:
     if kind == "hmm":
         model = tag.HiddenMarkovModelTrainer().train_supervised(sentences, _lidstone)
     elif kind == "tnt":
-        guess = tag.AffixTagger(sentences, backoff=tag.DefaultTagger(_commonest(corpus)))
-        model = tag.TnT(unk=guess, Trained=True, C=True)
+        model = tag.TnT(C=True)
         model.train(sentences)
     else:
         model = tag.PerceptronTagger(load=False)
         model.train(sentences)
     return lambda path: path.write_bytes(pickle.dumps(model))
-
-
-def _commonest(corpus: Corpus) -> str:
-    import statistics
-
-    return statistics.mode(tag for sentence in corpus for _, tag in sentence)
 
 
 def _load_nltk(path: Path) -> Tag:

@@ -117,9 +117,8 @@ class HMM:
         self, words: Words, *, given: Sequence[str | None] | None = None, exact: bool = False
     ) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
-        labels = self.model.decode_one(
-            words, () if given is None else _pins(words, given), exact
-        ).best_path()[0]
+        pins = () if given is None else _pins(words, given)
+        labels = self.model.decode_one(words, pins, exact).best_labels()
         tags: list[str] = self._label_tags[labels].tolist()
         return (
             tags
@@ -133,13 +132,13 @@ class HMM:
         for part in self.model.decode(
             sentences if isinstance(sentences, list) else list(sentences), (), exact
         ):
-            tags = self._label_tags[part.best_path()[0]].tolist()
-            tagged += [tags[first:stop] for first, stop in pairwise(part.lattice.bounds.tolist())]
+            tags = self._label_tags[part.best_labels()].tolist()
+            tagged += [tags[first:stop] for first, stop in pairwise(part.bounds.tolist())]
         return tagged
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
-        labels = self.model.decode_one(words, (), exact).best_path()[0]
+        labels = self.model.decode_one(words, (), exact).best_labels()
         return [self.model.labels[label] for label in labels.tolist()]
 
     def log_likelihood(self, words: Words, *, exact: bool = False) -> float:

@@ -9,21 +9,22 @@ from .arrays import starts_of
 from .constraints import Constraints, Pins
 from .emissions import NOT_WIDENED
 from .kernels.forward_backward import backward, forward, sum_by_tag
-from .kernels.pruning import COST_STEPS, prune
+from .kernels.guess import MAX_LISTED
+from .kernels.one_call import best_labels
+from .kernels.pruning import BEAMS, prune
 from .kernels.trellis import Lattice
 from .kernels.viterbi import n_best, viterbi
-from .text import words_of
+from .text import code_points, words_of
 
 if TYPE_CHECKING:
     from .model import Model
 
-# In nats: for a list, the forward search, a candidate, and a sentence boundary inside the words.
-BEAMS = tuple(round(COST_STEPS * nats) for nats in (6.0, 5.5, 3.5, 2.5))
 _NO_BEAMS = (-1, -1, -1, -1)
 MAX_CANDIDATES = 2**27
 MAX_EDGES = 2**26
 MAX_NODES = 2**28
 MAX_N_BEST = 10_000
+_SHORT_TEXT = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # so short that it cannot meet a limit
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
 
 
@@ -54,31 +55,51 @@ class Decoding:
         joint: bool = False,
     ) -> None:
         """`joint` takes the pins as the tags of P(W, T): no lexicon, and impossible stays so."""
-        self.model, self.text, self.pins = model, text, pins
+        self.model, self.text, self.bounds, self.pins = model, text, bounds, pins
+        self._exact, self._joint = exact or model.always_exact, joint
+        self._built: tuple[Lattice, np.ndarray] | None = None
+
+    @property
+    def lattice(self) -> Lattice:
+        return (self._built or self._build())[0]
+
+    @property
+    def tokens(self) -> np.ndarray:
+        return (self._built or self._build())[1]
+
+    def _build(self) -> tuple[Lattice, np.ndarray]:
+        model, text, bounds = self.model, self.text, self.bounds
         widened, constraints = NOT_WIDENED, None
-        if pins or model.lexicon and text:
-            lexicon = {} if joint else model.lexicon
+        if self.pins or model.lexicon and text:
+            lexicon = {} if self._joint else model.lexicon
             constraints = Constraints(
-                model.label_columns, model.tags, lexicon, words_of(text), pins
+                model.label_columns, model.tags, lexicon, words_of(text), self.pins
             )
             widened = constraints.limited
-        exact = exact or model.always_exact
-        if exact:
+        if self._exact:
             widened = np.ones(bounds[-1], bool)
         if len(widened):
             _within_limit(int(widened.sum()) * model.emissions.width, MAX_CANDIDATES, "candidates")
         found = model.emissions.candidates(text, bounds, widened)
         if constraints and constraints.limited.any():
-            found = constraints.apply(found, model.transitions.state_label, lenient=not joint)
-        starts, states, scores, self.tokens = found
-        shape = prune(
-            model.sketch, bounds, starts, states, scores, self.tokens, _NO_BEAMS if exact else BEAMS
-        )
-        self.lattice = Lattice(bounds, starts, states, scores, *shape)
-        _within_limit(self.lattice.most_edges, MAX_EDGES, "transitions at one word")
+            found = constraints.apply(found, model.transitions.state_label, lenient=not self._joint)
+        starts, states, scores, tokens = found
+        beams = _NO_BEAMS if self._exact else BEAMS
+        shape = prune(model.sketch, bounds, starts, states, scores, tokens, beams)
+        lattice = Lattice(bounds, starts, states, scores, *shape)
+        _within_limit(lattice.most_edges, MAX_EDGES, "transitions at one word")
+        self._built = lattice, tokens
+        return self._built
 
     def unseen(self) -> np.ndarray:
         return np.asarray(self.tokens["form"] < 0)
+
+    def best_labels(self) -> np.ndarray:
+        """Each word's label on the best path."""
+        model = self.model
+        if self._built or self._exact or self.pins or model.lexicon or len(self.text) > _SHORT_TEXT:
+            return self.best_path()[0]
+        return best_labels(model.held, code_points(self.text), self.bounds)
 
     def best_path(self, required: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Viterbi: each word's label and node."""

@@ -16,6 +16,7 @@ from .constraints import Lexicon, Pins, checked_lexicon
 from .counts import Counter, Counts
 from .decoding import Decoding
 from .emissions import Emissions
+from .kernels.one_call import Held, hold
 from .labels import COLUMNS, UPOS, VARIANTS, Label, checked_label
 from .states import States
 from .tagging import Tagging, gather
@@ -142,6 +143,12 @@ class Model:
                 else counts,
             }
         )
+
+    @cached_property
+    def held(self) -> Held:
+        own = self.emissions
+        assert isinstance(own, Emissions)
+        return hold((own.vocabulary, own.guess, own.listing, self.sketch, self.transitions))
 
     @cached_property
     def counts(self) -> Counts | None:

@@ -23,7 +23,7 @@ def gather(parts: Iterable[Decoding], details: Collection[str]) -> Tagging:
     result = Tagging(np.zeros(0, np.int64))
     labels = [result.labels]
     for part in parts:
-        labels.append(part.best_path()[0])
+        labels.append(part.best_path()[0] if details else part.best_labels())
         if "confidence" in details or "alternatives" in details:
             posteriors = part.tag_posteriors()
             chosen = part.model.label_columns[0][labels[-1]].tolist()

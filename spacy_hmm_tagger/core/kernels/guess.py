@@ -8,7 +8,6 @@ Known words are listed once, when the model is fitted; unseen ones while tagging
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from .features import (
     MAX_CLUES,
@@ -21,7 +20,7 @@ from .features import (
 )
 from .hashing import MISSING, expect, find
 from .instructions import LANES, add_lanes, prefetch
-from .jit import helper, int64
+from .jit import helper, inlined, int64
 from .spelling import CAPITALISED, KINDS, NUMERIC, PLAIN, Vocabulary
 
 MAX_CLASSES = 64  # so that a set of classes is one machine word
@@ -68,7 +67,7 @@ class Scratch(NamedTuple):
     weighted_labels: np.ndarray
 
 
-@register_jitable
+@inlined
 def new_scratch(n_labels: int) -> Scratch:
     return Scratch(
         np.empty((GROUP, MAX_LETTERS + 1), np.int64),
@@ -228,7 +227,7 @@ def _list_states(
     return n
 
 
-@helper
+@inlined
 def list_words(
     text: np.ndarray,
     tokens: np.ndarray,

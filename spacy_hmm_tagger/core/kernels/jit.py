@@ -38,13 +38,18 @@ def helper(function: Function) -> Function:
     return cast(Function, register(function))
 
 
+def inlined(function: Function) -> Function:
+    """Paste a function into its kernels. Each level of calls would optimise all below it again."""
+    return cast(Function, njit(inline="always")(function))
+
+
 class _CompilationNotice(event.Listener):
     """Tells a waiting user, once, why the first call is slow."""
 
     shown = False
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith(__package__)
+        ours = str(started.data["dispatcher"].py_func.__module__).startswith(__package__)
         if ours and not self.shown and sys.stderr is not None and sys.stderr.isatty():
             self.shown = True
             print("hmm-tagger: compiling for this machine (first use only) ...", file=sys.stderr)

@@ -14,6 +14,8 @@ from .jit import helper, int64, kernel
 from .trellis import BOUNDARY
 
 COST_STEPS = 8  # to a nat
+# In nats: for a list, the forward search, a candidate, and a sentence boundary inside the words.
+BEAMS = tuple(round(COST_STEPS * nats) for nats in (6.0, 5.5, 3.5, 2.5))
 LEAVING, ARRIVING = range(2)
 _DROPPED = 1 << 28
 _AHEAD = 4

@@ -12,11 +12,10 @@ The textbook model has one other class, so there a node is just a candidate.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from .hashing import MISSING, expect, find
 from .instructions import count_bits, prefetch
-from .jit import float64, helper, int64, kernel
+from .jit import float64, helper, inlined, int64, kernel
 
 BOUNDARY = 0  # as a state, a label and a class
 
@@ -72,7 +71,7 @@ class Edges(NamedTuple):
     log_scores: np.ndarray
 
 
-@register_jitable
+@inlined
 def new_edges(lattice: Lattice) -> Edges:
     size = lattice.most_edges
     return Edges(np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.float64))
