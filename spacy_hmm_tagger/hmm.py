@@ -119,7 +119,7 @@ class HMM:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
         pins = () if given is None else _pins(words, given)
         labels = self.model.decode_one(words, pins, exact).best_labels()
-        tags: list[str] = self._label_tags[labels].tolist()
+        tags: list[str] = self._label_tags.take(labels).tolist()
         return (
             tags
             if given is None
@@ -132,7 +132,7 @@ class HMM:
         for part in self.model.decode(
             sentences if isinstance(sentences, list) else list(sentences), (), exact
         ):
-            tags = self._label_tags[part.best_labels()].tolist()
+            tags = self._label_tags.take(part.best_labels()).tolist()
             tagged += [tags[first:stop] for first, stop in pairwise(part.bounds.tolist())]
         return tagged
 

@@ -7,10 +7,11 @@ import numpy as np
 from . import storage
 from .arrays import starts_of
 from .kernels.candidates import Listing, find_candidates
-from .kernels.features import MAX_SUFFIX, SLOT_BITS
+from .kernels.features import MAX_SUFFIX, SLOT_BITS, SUFFIX_KEY_BITS
 from .kernels.guess import MAX_LISTED, SHARE, Guess
 from .kernels.hashing import hash_table
 from .kernels.instructions import padded
+from .kernels.sets import SET_BITS, numbering
 from .states import States
 from .text import code_points, words_of
 from .vocabulary import build_vocabulary, spell
@@ -44,24 +45,25 @@ def build_guess(fields: storage.Fields, states: States) -> Guess:
     n_labels, n_classes = len(states.label_class), states.n_classes
     slots = storage.take_sorted(fields, "clue_slots", 2**SLOT_BITS)
     storage.require(len(slots) <= MAX_CLUE_ROWS, "it has too many clues")
-    slot_rows = np.zeros(2**SLOT_BITS, np.uint16)
-    slot_rows[slots] = np.arange(1, len(slots) + 1)
     weights = np.zeros((len(slots) + 1, padded(n_classes)), np.int8)
     stored = storage.take(fields, "clue_weights", "i1", (len(slots), n_classes - 1), least=-128)
     weights[1:, 1:n_classes] = stored
 
-    keys = storage.take_sorted(fields, "suffix_keys", 2**31)
+    keys = storage.take_sorted(fields, "suffix_keys", 2 ** (SUFFIX_KEY_BITS + SET_BITS))
+    suffixes, rows = np.unique(keys >> SET_BITS, return_inverse=True)
     sizes = storage.take(fields, "suffix_sizes", "u1", keys.shape)
-    starts = starts_of(sizes)
+    starts = starts_of(np.append(0, sizes))
     shares = np.empty(starts[-1], SHARE)
     shares["label"] = storage.take(fields, "suffix_labels", "u2", shares.shape, 1, n_labels - 1)
     shares["share"] = storage.take(fields, "suffix_shares", "u2", shares.shape) / SHARE_STEPS
     return Guess(
-        slot_rows=slot_rows,
+        n_classes=n_classes,
+        slot_rows=numbering(slots, 2 ** (SLOT_BITS - SET_BITS)),
         weights=weights,
         endings=ending_table(storage.take_text(fields, "endings")),
-        suffix_depths=storage.take(fields, "suffix_depths", "u1", (n_classes,), most=MAX_SUFFIX),
-        suffix_index=hash_table(keys, starts[:-1] << 8 | sizes),
+        suffix_index=hash_table(suffixes),
+        contexts=numbering(rows << SET_BITS | keys % 2**SET_BITS, len(suffixes) + 1),
+        share_starts=starts.astype(np.int32),
         shares=shares,
         capital_rate=storage.take(fields, "capital_rates", "f8", (n_labels,), most=1),
         state_label=states.state_label.astype(np.uint16),

@@ -8,6 +8,7 @@ from .emissions import MAX_CLUE_ROWS, SHARE_STEPS
 from .kernels.features import LONG_SUFFIX, MAX_SUFFIX, SHORT_SUFFIX, SLOT_BITS, SLOT_MASK, TYPE_BITS
 from .kernels.fitting import collect_suffix_keys
 from .kernels.guess import WEIGHT_STEPS
+from .kernels.sets import SET_BITS
 from .kernels.spelling import CAPITALISED, UNCASED
 from .regression import PASSES, Examples, fit_weights, predict
 from .specimens import Specimens, sample_of
@@ -74,9 +75,8 @@ def fit_suffixes(specimens: Specimens) -> storage.Fields:
     chosen = np.union1d(sample_of(np.arange(len(labels))), np.unique(labels, return_index=True)[1])
     keys = np.full((MAX_SUFFIX + 1, len(chosen)), -1)
     tokens = specimens.tokens[entries["form"][chosen]]
-    collect_suffix_keys(
-        specimens.codes, tokens, classes[chosen], specimens.vocabulary.characters, keys
-    )
+    collect_suffix_keys(specimens.codes, tokens, specimens.vocabulary.characters, keys)
+    keys = keys << SET_BITS | classes[chosen]
     keys[1:, ~varied[classes[chosen]]] = -1
     present = keys >= 0
     cells, counts = sum_by_key(
@@ -93,7 +93,6 @@ def fit_suffixes(specimens: Specimens) -> storage.Fields:
     kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < MAX_SHARES]
     fields: storage.Fields = {
         "capital_rates": rates,
-        "suffix_depths": (MAX_SUFFIX * varied).astype(np.uint8),
         "suffix_sizes": np.bincount(owners[kept]).astype(np.uint8),
         "suffix_labels": (cells[kept] % n_labels).astype(np.uint16),
         "suffix_shares": np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),

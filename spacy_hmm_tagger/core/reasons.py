@@ -9,7 +9,7 @@ from . import storage
 from .emissions import Emissions
 from .kernels import features
 from .kernels.features import MAX_CLUES, SLOT_BITS, TYPE_BITS
-from .kernels.fitting import collect_clues
+from .kernels.fitting import collect_clues, weight_rows
 from .kernels.guess import WEIGHT_STEPS
 from .model import Model
 from .text import code_points, words_of
@@ -76,9 +76,9 @@ def deciding_clues(model: Model, text: str, token: np.void, tag: str) -> list[Cl
         clues,
     )
     clues = clues[: starts[1]]
-    weights = guess.weights[guess.slot_rows[clues % 2**SLOT_BITS]] / WEIGHT_STEPS
+    weights = guess.weights[weight_rows(guess.slot_rows, clues)] / WEIGHT_STEPS
 
-    class_names = [""] * len(guess.suffix_depths)
+    class_names = [""] * guess.n_classes
     for state in np.argsort(emissions.listing.log_mass[0, 1:]) + 1:  # the commonest comes last
         class_names[guess.state_class[state]] = model.tags[model.state_tag[state]]
     own = set(guess.state_class[1:][model.state_tag[1:] == model.tags.index(tag)].tolist())

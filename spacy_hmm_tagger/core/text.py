@@ -20,17 +20,18 @@ def normalised_word(word: str) -> str:
 def joined(sentences: Sequence[Sequence[str]], n_words: int) -> str:
     """All the words, normalised, with END after each."""
     try:
-        text = END.join([*map(END.join, filter(len, sentences)), ""])
+        parts = [*map(END.join, filter(len, sentences)), ""]
     except TypeError:
         odd = [word for words in sentences for word in words if not isinstance(word, str)]
         if not odd:
             raise
         raise TypeError(f"a word must be a string, not {type(odd[0]).__name__}") from None
+    text = END.join([part if part.isascii() else normalised(part) for part in parts])
     if text.count(END) != n_words:
         text = "".join(normalised_word(word) + END for words in sentences for word in words)
         if text.count(END) != n_words:
             raise ValueError("a sentence does not hold as many words as its length says")
-    return normalised(text)
+    return text
 
 
 def words_of(text: str) -> list[str]:

@@ -7,10 +7,11 @@ leaves more to its lower level the more distinct outcomes it has had.
 import numpy as np
 
 from . import storage
-from .arrays import log, starts_of
+from .arrays import log
 from .kernels import trellis
 from .kernels.hashing import hash_table
 from .kernels.pruning import COST_STEPS, Sketch
+from .kernels.sets import SET_BITS, numbering
 from .kernels.trellis import BOUNDARY, PAIR, Transitions
 from .states import States
 from .steps import discounted, take_shares, take_table
@@ -117,9 +118,8 @@ def build_transitions(
     ]
     followers = shares + (left / norms[second, first_class])[pair_of] * lower
     pairs["log_backoff"] = log(left)
-    starts = starts_of(np.bincount(pair_of, minlength=n_pairs))
-    pairs["first_follower"] = starts[:-1]
-    pairs["followers"] = np.diff(starts_of(1 << following)[starts])  # distinct bits sum to a set
+    pairs["followers"], firsts = numbering(pair_of << SET_BITS | following, n_pairs).T
+    pairs["first_follower"] = firsts - 1
 
     by_class = np.empty((n_states, n_classes, 4), np.float32)
     by_class[..., trellis.NEXT_CLASS] = next_class

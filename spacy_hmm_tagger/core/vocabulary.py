@@ -9,7 +9,7 @@ from . import storage
 from .arrays import count_table, log, starts_of
 from .kernels import spelling
 from .kernels.candidates import NEW_CASE_COSTS
-from .kernels.hashing import hash_table
+from .kernels.hashing import hash_table, sieve_of
 from .kernels.spelling import CHARACTER, ENTRY, WORD, Vocabulary
 from .states import States
 from .text import END, code_points
@@ -165,4 +165,4 @@ def build_vocabulary(fields: storage.Fields, states: States) -> Vocabulary:
         np.concatenate([spelled.form_keys, family_keys, mark_keys]),
         np.append(np.arange(n_forms + n_families), mark_forms),
     )
-    return Vocabulary(characters, index, words, top_classes, entries)
+    return Vocabulary(characters, index, sieve_of(family_keys), words, top_classes, entries)

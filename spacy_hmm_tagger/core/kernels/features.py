@@ -6,7 +6,7 @@ finds its weights, and the rest lets an explanation name it.
 
 import numpy as np
 
-from .hashing import BASE, MISSING, SPREAD, expect, extend, find, top_bits
+from .hashing import BASE, MISSING, SPREAD, expect, extend, find, may_hold, top_bits
 from .jit import helper, int64
 from .spelling import BIG, CAPITALISED, FAMILY_SALT, SMALL, SYMBOL, Vocabulary, character
 
@@ -16,6 +16,7 @@ TYPE_BITS = 5
 MAX_CLUES = 96
 MAX_LETTERS = 48  # of a longer word, only the two ends are read
 MAX_SUFFIX = 5
+SUFFIX_KEY_BITS = 31
 MAX_RELATIVES = 8
 MIN_STEM = 3
 
@@ -32,9 +33,9 @@ def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
 
 
 @helper
-def suffix_key(prefixes: np.ndarray, length: int, suffix: int, word_class: int) -> int:
-    """The 31-bit key of a class and a word's last `suffix` letters."""
-    return top_bits(extend(part_hash(prefixes, length - suffix, length), word_class), 31)
+def suffix_key(prefixes: np.ndarray, length: int, suffix: int) -> int:
+    """The key of a word's last `suffix` letters."""
+    return top_bits(part_hash(prefixes, length - suffix, length), SUFFIX_KEY_BITS)
 
 
 @helper
@@ -46,7 +47,15 @@ def _clue(clue_type: int, detail: int, value: int, context: int) -> int:
 @helper
 def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
     """The commonest class of a known family, or 0."""
+    if not may_hold(vocabulary.family_sieve, hashed + FAMILY_SALT):
+        return 0
     return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed + FAMILY_SALT)])
+
+
+@helper
+def _expect_family(vocabulary: Vocabulary, hashed: int) -> None:
+    key = hashed + FAMILY_SALT
+    expect(vocabulary.lookup, key * may_hold(vocabulary.family_sieve, key))
 
 
 @helper
@@ -100,10 +109,10 @@ def expect_clues(
     """Start to load what `find_clues` will look up."""
     length, _, _ = hash_prefixes(text, token, vocabulary.characters, prefixes)
     for k in range(1, min(length - MIN_STEM + 1, 8)):
-        expect(vocabulary.lookup, prefixes[length - k] + FAMILY_SALT)
-        expect(vocabulary.lookup, part_hash(prefixes, k, length) + FAMILY_SALT)
+        _expect_family(vocabulary, prefixes[length - k])
+        _expect_family(vocabulary, part_hash(prefixes, k, length))
     for k in range(len(endings)):
-        expect(vocabulary.lookup, _extended(prefixes[length], endings, k) + FAMILY_SALT)
+        _expect_family(vocabulary, _extended(prefixes[length], endings, k))
 
 
 @helper
@@ -168,9 +177,10 @@ def find_clues(
             break
     for k in range(len(endings) if length >= MIN_STEM else 0):
         top = _top_class(vocabulary, _extended(prefixes[length], endings, k))
-        clues[n] = _clue(EXTENDED, k, extend(k, top), 0)
-        clues[n + 1] = _clue(EXTENDED, k, extend(k, top), casing)
-        n += 2 * (top != 0)
+        if top:
+            clues[n] = _clue(EXTENDED, k, extend(k, top), 0)
+            clues[n + 1] = _clue(EXTENDED, k, extend(k, top), casing)
+            n += 2
 
     first, stop = entry_span(vocabulary, token)
     if stop > first and not token["caseless"]:

@@ -1,9 +1,9 @@
-"""Kernels that only training needs."""
+"""Kernels that only training and explanations need."""
 
 import numpy as np
 
 from .features import MAX_SUFFIX, find_clues, hash_prefixes, suffix_key
-from .guess import Guess, list_words, new_scratch
+from .guess import Guess, list_words, new_scratch, weight_row
 from .jit import kernel
 from .spelling import Vocabulary
 
@@ -30,19 +30,26 @@ def collect_clues(
 
 
 @kernel
+def weight_rows(slot_rows: np.ndarray, clues: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(clues), np.int64)
+    for i in range(len(clues)):
+        rows[i] = weight_row(slot_rows, clues[i])
+    return rows
+
+
+@kernel
 def collect_suffix_keys(
     text: np.ndarray,
     tokens: np.ndarray,
-    classes: np.ndarray,
     characters: np.ndarray,
     keys: np.ndarray,
 ) -> None:
-    """Write to keys[k, i] the key of classes[i] and the last k letters of token i."""
+    """Write to keys[k, i] the key of the last k letters of token i."""
     prefixes = new_scratch(1).prefixes[0]
     for i in range(len(tokens)):
         length, _, _ = hash_prefixes(text, tokens[i], characters, prefixes)
         for suffix in range(min(length, MAX_SUFFIX) + 1):
-            keys[suffix, i] = suffix_key(prefixes, length, suffix, classes[i])
+            keys[suffix, i] = suffix_key(prefixes, length, suffix)
 
 
 @kernel

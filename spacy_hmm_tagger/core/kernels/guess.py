@@ -12,15 +12,17 @@ import numpy as np
 from .features import (
     MAX_CLUES,
     MAX_LETTERS,
+    MAX_SUFFIX,
     SLOT_MASK,
     entry_span,
     expect_clues,
     find_clues,
     suffix_key,
 )
-from .hashing import MISSING, expect, find
+from .hashing import find
 from .instructions import LANES, add_lanes, prefetch
 from .jit import helper, inlined, int64
+from .sets import SET_BITS, number_of
 from .spelling import CAPITALISED, KINDS, NUMERIC, PLAIN, Vocabulary
 
 MAX_CLASSES = 64  # so that a set of classes is one machine word
@@ -45,11 +47,13 @@ SHARE = np.dtype([("label", "i4"), ("share", "f4")])
 class Guess(NamedTuple):
     """P(class | word) by logistic regression, and P(label | class, word) by suffixes."""
 
-    slot_rows: np.ndarray  # a clue's row of `weights`; row 0 is zeros
+    n_classes: int
+    slot_rows: np.ndarray  # a numbering of the slots: their rows of `weights`; row 0 is zeros
     weights: np.ndarray  # int8 (row, class), padded to whole LANES
     endings: np.ndarray  # (ending, [hash, length]): what most often extends a known word
-    suffix_depths: np.ndarray  # by class: the longest suffix that tells its labels apart
-    suffix_index: np.ndarray  # hash table from a suffix key to first << 8 | number of shares
+    suffix_index: np.ndarray  # hash table from a suffix key to its row of `contexts`
+    contexts: np.ndarray  # a numbering of (suffix, class); the last row is empty
+    share_starts: np.ndarray  # by context
     shares: np.ndarray  # SHARE; what a suffix's shares leave over goes to the shorter suffix
     capital_rate: np.ndarray  # by label: how many of its rare words are capitalised
     state_label: np.ndarray
@@ -62,9 +66,11 @@ class Scratch(NamedTuple):
     prefixes: np.ndarray  # (word, length)
     clues: np.ndarray  # (word, clue)
     sizes: np.ndarray  # (word, [clues, letters])
+    suffixes: np.ndarray  # (word, length): rows of the contexts
     logits: np.ndarray
     label_weights: np.ndarray  # zero between words
     weighted_labels: np.ndarray
+    listed: np.ndarray  # cost << 16 | state
 
 
 @inlined
@@ -73,9 +79,11 @@ def new_scratch(n_labels: int) -> Scratch:
         np.empty((GROUP, MAX_LETTERS + 1), np.int64),
         np.empty((GROUP, MAX_CLUES), np.int64),
         np.empty((GROUP, 2), np.int64),
+        np.empty((GROUP, MAX_SUFFIX + 1), np.int64),
         np.empty(MAX_CLASSES, np.int16),
         np.zeros(n_labels, np.float64),
         np.empty(n_labels, np.int64),
+        np.empty(2 * n_labels, np.int64),
     )
 
 
@@ -83,6 +91,11 @@ def new_scratch(n_labels: int) -> Scratch:
 def generic_state(label: int, kind: int) -> int:
     """State 0 is the boundary; each label's generic states follow; word-specific ones come last."""
     return 1 + KINDS * (label - 1) + kind
+
+
+@helper
+def weight_row(slot_rows: np.ndarray, clue: int) -> int:
+    return number_of(slot_rows, (clue & SLOT_MASK) >> SET_BITS, clue & 2**SET_BITS - 1)
 
 
 @helper
@@ -101,12 +114,11 @@ def _spread(
     guess: Guess, scratch: Scratch, word: int, n: int, word_class: int, mass: float, least: float
 ) -> int:
     """Share a class's mass among its labels, from the longest known suffix to the empty one."""
-    prefixes, length = scratch.prefixes[word], scratch.sizes[word, 1]
-    for suffix in range(min(length, int64(guess.suffix_depths[word_class])), -1, -1):
-        found = find(guess.suffix_index, suffix_key(prefixes, length, suffix, word_class))
-        if found != MISSING:
+    for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX), -1, -1):
+        context = number_of(guess.contexts, scratch.suffixes[word, suffix], word_class)
+        if context:
             left = mass
-            for at in range(found >> 8, (found >> 8) + (found & 255)):
+            for at in range(guess.share_starts[context], guess.share_starts[context + 1]):
                 weight = mass * guess.shares[at]["share"]
                 if weight < least / 4 and n > 0:  # the shares are in falling order
                     break
@@ -151,17 +163,15 @@ def _weigh_labels(
         for c in range(0, width, LANES):
             add_lanes(logits, c, guess.weights, clues[i] * width + c)
     logits[0] = best = np.int16(-(2**15))
-    for c in range(len(guess.suffix_depths)):
+    for c in range(guess.n_classes):
         best = best if best > logits[c] else logits[c]
     classes, n_likely = clues, 0
-    for c in range(1, len(guess.suffix_depths)):
+    for c in range(1, guess.n_classes):
         classes[n_likely] = c
         n_likely += (best - logits[c] < LOGIT_RANGE) | (own > 0)
-    normaliser, prefixes, length = 0.0, scratch.prefixes[word], scratch.sizes[word, 1]
+    normaliser = 0.0
     for c in classes[:n_likely]:
         normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
-        for suffix in range(1, min(length, int64(guess.suffix_depths[c])) + 1):
-            expect(guess.suffix_index, suffix_key(prefixes, length, suffix, c))
     least = CUTOFF * (own + 1) ** CUTOFF_POWER if own else UNSEEN_CUTOFF
     for c in classes[:n_likely]:
         mass = (1 - others_share) * EXP_OF_MINUS[min(best - logits[c], 255)] / normaliser
@@ -172,15 +182,8 @@ def _weigh_labels(
 
 
 @helper
-def _insert(states: np.ndarray, costs: np.ndarray, n: int, state: int, share: float) -> int:
-    """Put a state into a list of n, likeliest first. Its arrays have room for one too many."""
-    cost = min(int(0.5 - WEIGHT_STEPS * np.log(np.float32(share))), 255)
-    at = n
-    while at > 0 and costs[at - 1] > cost:
-        states[at], costs[at] = states[at - 1], costs[at - 1]
-        at -= 1
-    states[at], costs[at] = state, cost
-    return min(n + 1, MAX_LISTED)
+def _listed(state: int, share: float) -> int:
+    return min(int(0.5 - WEIGHT_STEPS * np.log(np.float32(share))), 255) << 16 | state
 
 
 @helper
@@ -194,14 +197,17 @@ def _list_states(
     states: np.ndarray,
     costs: np.ndarray,
 ) -> int:
-    """Turn the weighted labels into states with their costs, and clear the scratch."""
+    """List the weighted labels' states, likeliest first, and clear the scratch.
+
+    `states` and `costs` have room for one too many.
+    """
     total = heaviest = 0.0
     for label in scratch.weighted_labels[:n_labels]:
         total += scratch.label_weights[label]
         heaviest = max(heaviest, scratch.label_weights[label])
     least = min(least, heaviest / 2)
     n_generic = generic_state(len(guess.capital_rate), PLAIN)
-    n = 0
+    n, listed = 0, scratch.listed
     for label in scratch.weighted_labels[:n_labels]:
         weight = scratch.label_weights[label]
         scratch.label_weights[label] = 0
@@ -218,16 +224,24 @@ def _list_states(
             # Whether the writer would have capitalised the word is hidden too.
             capital = weight * (capitals + guess.capital_rate[label]) / (count + 1)
             if capital >= least:
-                n = _insert(states, costs, n, generic_state(label, CAPITALISED), capital / total)
+                listed[n] = _listed(generic_state(label, CAPITALISED), capital / total)
+                n += 1
             state, weight = generic_state(label, PLAIN), weight - capital
         if weight >= least:
-            n = _insert(states, costs, n, state, weight / total)
+            listed[n] = _listed(state, weight / total)
+            n += 1
     if n == 0:  # only from a model file that lists no label for a class
-        n = _insert(states, costs, n, generic_state(1, token["kind"]), 1.0)
-    return n
+        listed[0], n = generic_state(1, token["kind"]), 1
+    for i in range(n):  # sorting by counting, which has no branch to mispredict
+        place = 0
+        for j in range(n):
+            place += listed[j] < listed[i]
+        place = min(place, MAX_LISTED)
+        states[place], costs[place] = listed[i] & 0xFFFF, listed[i] >> 16
+    return min(n, MAX_LISTED)
 
 
-@inlined
+@helper
 def list_words(
     text: np.ndarray,
     tokens: np.ndarray,
@@ -261,11 +275,12 @@ def list_words(
                 clues,
             )
             for i in range(scratch.sizes[word, 0]):
-                prefetch(guess.slot_rows, clues[i] & SLOT_MASK)
-        for word in range(len(group)):
-            for i in range(scratch.sizes[word, 0]):
-                scratch.clues[word, i] = guess.slot_rows[scratch.clues[word, i] & SLOT_MASK]
-                prefetch(guess.weights, scratch.clues[word, i] * guess.weights.shape[1])
+                clues[i] = weight_row(guess.slot_rows, clues[i])
+                prefetch(guess.weights, clues[i] * guess.weights.shape[1])
+            for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX) + 1):
+                key = suffix_key(prefixes, scratch.sizes[word, 1], suffix)
+                scratch.suffixes[word, suffix] = find(guess.suffix_index, key)
+                prefetch(guess.contexts, 2 * scratch.suffixes[word, suffix])
         for word in range(len(group)):
             token = tokens[group[word]]
             lowest, stop = entry_span(vocabulary, token)

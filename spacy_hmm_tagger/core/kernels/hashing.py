@@ -62,6 +62,19 @@ def expect(table: np.ndarray, key: int) -> None:
     prefetch(table, _home(table, key))
 
 
+@helper
+def may_hold(sieve: np.ndarray, key: int) -> int:
+    """1 for each key of a sieve, and 0 for nearly all others."""
+    return sieve[top_bits(key, 28) >> 3 & len(sieve) - 1] >> (top_bits(key, 28) & 7) & 1
+
+
+def sieve_of(keys: np.ndarray) -> np.ndarray:
+    """A bit for each key. Far smaller than a table, it spares most vain look-ups their wait."""
+    bits = np.zeros(16 << len(keys).bit_length(), bool)
+    bits[top_bits(keys, 28) & len(bits) - 1] = True  # type: ignore[arg-type]
+    return np.packbits(bits, bitorder="little")
+
+
 @kernel
 def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(keys)):

@@ -41,6 +41,7 @@ class Vocabulary(NamedTuple):
 
     characters: np.ndarray  # CHARACTER by code point; the last stands for all higher ones
     lookup: np.ndarray  # hash table from a form's or a family's key to its number
+    family_sieve: np.ndarray
     words: np.ndarray  # WORD
     top_classes: np.ndarray  # by word: a family's commonest class; 0 for the sentinel
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by family

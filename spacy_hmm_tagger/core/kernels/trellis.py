@@ -16,6 +16,7 @@ import numpy as np
 from .hashing import MISSING, expect, find
 from .instructions import count_bits, prefetch
 from .jit import float64, helper, inlined, int64, kernel
+from .sets import lowest, rank
 
 BOUNDARY = 0  # as a state, a label and a class
 
@@ -78,12 +79,6 @@ def new_edges(lattice: Lattice) -> Edges:
 
 
 @helper
-def rank(classes: int, member: int) -> int:
-    """The place of a class in a set."""
-    return count_bits(classes & ((1 << member) - 1))
-
-
-@helper
 def count_nodes(lattice: Lattice, i: int) -> int:
     return (lattice.starts[i + 1] - lattice.starts[i]) * count_bits(lattice.next_classes[i])
 
@@ -143,28 +138,27 @@ def expect_edges(
     n, starts = 0, lattice.starts
     for i in range(max(first, 1), stop):
         if starts[i + 1] - starts[i - 1] > 2 or count_bits(lattice.next_classes[i]) > 1:
+            following = lowest(lattice.next_classes[i]) << 32
             for candidate in range(starts[i], starts[i + 1]):
                 for before in range(starts[i - 1], starts[i]):
-                    keys[n] = int64(lattice.states[before]) << 16 | lattice.states[candidate]
+                    pair = int64(lattice.states[before]) << 16 | lattice.states[candidate]
+                    expect(transitions.pair_index, pair)
+                    keys[n] = following | pair
                     n += n < len(keys) - 1
     n_classes, n_fields = transitions.by_class.shape[1:]
     labels, classes = transitions.state_label, transitions.state_class
-    for key in keys[:n]:
-        previous, state = key >> 16, key & 0xFFFF
-        expect(transitions.pair_index, key)
-        prefetch(transitions.by_class, (state * n_classes + classes[previous]) * n_fields)
-        prefetch(transitions.by_class, (previous * n_classes + classes[state]) * n_fields)
     for k in range(n):
-        previous, state = keys[k] >> 16, keys[k] & 0xFFFF
-        prefetch(
-            transitions.log_label_steps,
-            labels[previous] * len(transitions.log_label_steps) + labels[state],
-        )
-        history = int64(classes[previous]) * n_classes + classes[state]
-        for next_class in range(0, n_classes, 16):  # 16 to a cache line
-            prefetch(transitions.log_trigrams, history * n_classes + next_class)
+        following, previous, state = keys[k] >> 32, keys[k] >> 16 & 0xFFFF, keys[k] & 0xFFFF
         keys[k] = find_pair(transitions, previous, state)
         prefetch(transitions.pairs, keys[k])
+        history = int64(classes[previous]) * n_classes + classes[state]
+        prefetch(transitions.log_trigrams, history * n_classes + following)
+        prefetch(transitions.by_class, (state * n_classes + classes[previous]) * n_fields)
+        prefetch(transitions.by_class, (state * n_classes + following) * n_fields)
+        previous *= keys[k] == MISSING  # a seen pair needs no smoothed step
+        prefetch(transitions.by_class, (previous * n_classes + classes[state]) * n_fields)
+        label_row = labels[previous] * len(transitions.log_label_steps)
+        prefetch(transitions.log_label_steps, label_row + labels[state])
     for pair in keys[: n if len(transitions.pairs) else 0]:
         prefetch(transitions.log_followers, transitions.pairs[pair]["first_follower"])
 
@@ -203,7 +197,7 @@ def list_edges(transitions: Transitions, lattice: Lattice, i: int, first: int, e
             score += log_state_step(transitions, previous, state, pair)
             remaining = classes
             for k in range(n_classes):
-                next_class = count_bits(~remaining & (remaining - 1))
+                next_class = lowest(remaining)
                 remaining &= remaining - 1
                 step = log_class_step(transitions, previous, state, pair, next_class)
                 edges.sources[n], edges.targets[n] = source, target + k
