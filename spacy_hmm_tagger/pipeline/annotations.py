@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from spacy.attrs import IS_SPACE, MORPH, ORTH, POS, SENT_START, TAG
@@ -21,10 +21,20 @@ for _name in DETAILS:
 Doc.set_extension("hmm_log_likelihood", default=None, force=True)
 
 _READ = [ORTH, IS_SPACE, SENT_START, TAG, POS, MORPH]
-_WRITTEN = [TAG, POS]
+_WRITTEN = ["TAG", "POS"]  # from_array is quicker with names, and to_array with numbers
 _LABELS = slice(3, 6)
+_MANY_WORDS = 500
 # from_array would parse each token's features again, at several times the cost.
 _set_morph: Callable[[Token, MorphAnalysis], None] = vars(Token)["morph"].__set__
+
+
+def _texts(strings: Any, orths: np.ndarray) -> list[str]:
+    """spaCy decodes a string anew for each look-up, so among many words each is asked for once."""
+    if len(orths) < _MANY_WORDS:
+        return list(map(strings.__getitem__, orths.tolist()))
+    distinct, places = np.unique(orths, return_inverse=True)
+    texts = np.fromiter(map(strings.__getitem__, distinct.tolist()), object, len(distinct))
+    return cast(list[str], texts.take(places).tolist())
 
 
 class Batch:
@@ -49,9 +59,7 @@ class Batch:
                 np.unique(words_before[self.bounds]),
                 words_before[self.doc_starts],
             )
-        self.words: list[Any] = list(
-            map(self.strings.__getitem__, table[:, 0][self.is_word].tolist())
-        )
+        self.words = _texts(self.strings, table[:, 0][self.is_word])
 
     def pins(self) -> list[Label | None]:
         """What is already known of each word's label."""

@@ -1,6 +1,8 @@
 """The bundled model on real sentences."""
 
+import numba
 import pytest
+from helpers import SAMPLE, read_tagged, words_of
 
 from spacy_hmm_tagger.files import ENGLISH
 
@@ -57,3 +59,14 @@ def test_huge_and_odd_words(english):
 def test_the_file_is_small_and_credited():
     assert ENGLISH.stat().st_size < 10_000_000
     assert "CC BY-SA 4.0" in ENGLISH.with_name("LICENSE.md").read_text("utf-8")
+
+
+def test_tags_are_those_of_the_lattice_that_explains_them(english):
+    sentences = words_of(read_tagged(SAMPLE / "dev.conllu"))
+    assert english.tag_many(sentences) == [english.nbest(words, 1)[0][0] for words in sentences]
+
+
+def test_other_code_still_compiles_with_numba(english):
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)  # such a function has no module
+    assert numba.njit(namespace["double"])(2) == 4

@@ -238,3 +238,9 @@ def test_confidence_is_in_the_tag_that_the_token_has():
     nlp = pipeline(extensions=["confidence"])
     doc = nlp(Doc(nlp.vocab, ["the", "dog"], tags=["DT", "MINE"]))
     assert [token._.hmm_confidence for token in doc] == [1, 0]
+
+
+def test_a_large_batch_tags_as_single_docs_do():
+    nlp = pipeline()
+    texts = [f"They  book room {n} for Zorb{n}ing.\n" for n in range(200)]
+    assert list(map(labels, nlp.pipe(texts))) == [labels(nlp(text)) for text in texts]
