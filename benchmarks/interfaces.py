@@ -1,6 +1,7 @@
 """The speed of each way in, beside a peer and beside what the way itself costs."""
 
 import os
+import statistics
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -243,16 +244,15 @@ def cold_start(bench: Bench) -> str:
     }
     if installed(SPACY):
         programs[SPACY] = f"import spacy; spacy.load('en_core_web_sm')({sentence!r})"
-    rows = list(
-        race(
-            {
-                name: lambda code=code: partial(run_python, "-c", code)
-                for name, code in programs.items()
-            }
-        ).items()
+    programs = {name: f"{code}; import os; os._exit(0)" for name, code in programs.items()}
+    trials = {
+        name: lambda code=code: partial(run_python, "-c", code) for name, code in programs.items()
+    }
+    rows = list(race(trials).items())
+    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "abcde"]
+    first = statistics.median(
+        run_python("-c", list(programs.values())[1], env=env).seconds for env in empty_caches
     )
-    empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / "numba")}
-    first = run_python("-c", list(programs.values())[1], env=empty_cache).seconds
     return table(
         ("a new process, to its first tagged sentence", "seconds"),
         [*rows, ("in spaCy, the very first time", first)],

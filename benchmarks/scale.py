@@ -2,6 +2,7 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def copies(bench: Bench, part: str, n: int) -> Path:
 
 def streaming(bench: Bench) -> str:
     size, rows = size_of(bench.corpus("en_ewt", "test")), []
+    run_command("score", bench.file("en_ewt", "dev"))  # compiles
+    run_command("tag", bench.file("en_ewt", "dev"))
     for n, repeats in ((40, 1), (400, 1), (400, 10)):
         if repeats == 1:
             path = copies(bench, "test", n)
@@ -62,17 +65,17 @@ def streaming(bench: Bench) -> str:
                 round(usage.megabytes),
             )
         )
-    seconds = race(
-        {
-            jobs: lambda jobs=jobs: partial(
-                run_command, "tag", path, "-o", os.devnull, "--jobs", jobs
-            )
-            for jobs in "12"
-        },
-        3,
-    )
-    gain = f"`tag --jobs 2`, 10 million words: {seconds['1'] / seconds['2']:.2f} times one job"
-    rows.append((gain, seconds["2"], rate(400 * size / seconds["2"]), "-"))
+    tag = partial(run_command, "tag", path, "-o", os.devnull, "--jobs")
+
+    def side_by_side() -> None:
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(tag, (1, 1)))
+
+    trials = (lambda: partial(tag, 1), lambda: partial(tag, 2), lambda: side_by_side)
+    one, two, both = race(dict(zip("abc", trials, strict=True)), 5).values()
+    for name, seconds, n in (("`tag --jobs 2`", two, 1), ("floor: two `tag` at once", both, 2)):
+        gain = f"{name}, {n * one / seconds:.2f} times one job"
+        rows.append((gain, seconds, rate(400 * n * size / seconds), "-"))
     return table(("command", "seconds", "tokens/s", "peak MB"), rows)
 
 
@@ -100,6 +103,7 @@ def growth(bench: Bench) -> str:
     corpora = {f"en_ewt × {n}": (n * size, copies(bench, "train", n)) for n in (1, 2, 5, 10)}
     corpora["generated, 3,000 labels"] = 3_000_000, _generated(bench, 3_000_000, 3000, 300_000)
     model, rows = bench.scratch / "grown.hmm", []
+    run_command("train", bench.file("en_ewt", "dev"), "-o", model)  # compiles
     for name, (n_tokens, path) in corpora.items():
         usage = run_command("train", path, "-o", model)
         rows.append(

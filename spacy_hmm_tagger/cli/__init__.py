@@ -54,6 +54,7 @@ def main() -> None:
         print(f"hmm-tagger: {_cause(error)}", file=sys.stderr)
         sys.exit(1)
     finally:
+        gc.freeze()  # or leaving would scan all of numba's objects, several times
         try:
             sys.stdout.flush()
         except OSError:  # Python would complain of it again on the way out

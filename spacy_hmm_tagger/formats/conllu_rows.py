@@ -60,18 +60,20 @@ class Rows:
         for k in range(3):
             plain &= (id_lengths <= k) | (data[starts + k] - ord("0") < 10)
         kinds = np.select([plain, starts == ends], [_WORD, _BLANK], _OTHER)
-        found = []
+        found = {}
         for i in np.flatnonzero((kinds == _OTHER) & (data[starts] != ord("#"))).tolist():
             line = self._data[starts[i] : ends[i]].decode()
             kinds[i] = kind = _kind_of(line, context.first_line + i, context)
             if kind == _RANGE:
-                found.append((i, line.lstrip("\ufeff").split("\t")))
+                found[i] = line.lstrip("\ufeff").split("\t")
 
         rows = np.flatnonzero(kinds == _WORD)
         self.lines = rows + context.first_line
         self.bounds = np.union1d([0, len(rows)], rows.searchsorted(np.flatnonzero(kinds == _BLANK)))
         # The fields of each range, such as 1-2, by the row that it comes before.
-        self.ranges = {int(rows.searchsorted(i)): fields for i, fields in found}
+        self.ranges = dict(
+            zip(rows.searchsorted(list(found)).tolist(), found.values(), strict=True)
+        )
         self._first_tabs, self._ends = first_tabs[rows], ends[rows]
         self._columns: dict[int, list[str]] = {}
         opens = (id_lengths[rows] == 1) & (data[starts[rows]] == ord("1"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-NOTHING = ("", "_")
+NOTHING = frozenset(("", "_"))
 
 
 class FormatError(ValueError):
@@ -37,7 +37,7 @@ class Sentence:
     def shown_tags(self) -> Sequence[str]:
         """For formats with one column: the tag, or else the UPOS, or else "_"."""
         tags = self.column("tag")
-        if self.pos is not None and all(tag in NOTHING for tag in tags):
+        if self.pos is not None and NOTHING.issuperset(tags):
             tags = self.pos
         return [tag or "_" for tag in tags] if "" in tags else tags
 

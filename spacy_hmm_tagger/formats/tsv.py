@@ -1,7 +1,7 @@
 """A word a line, then a tab and its tag, as HunPos and TreeTagger have it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .sentence import Context, Sentence, check_writable, printed, shortened
 
@@ -78,10 +78,17 @@ def parse(text: str, context: Context) -> list[Sentence]:
 
 
 def _quoted(word: str, tag: str) -> tuple[str, str]:
-    if unquoted(word, tag) == (word, tag) and word[0] != "\ufeff":
+    if word[0] != "\ufeff" and ('"' not in (word[0], tag[0]) or unquoted(word, tag) == (word, tag)):
         return word, tag
     word, tag = ('"' + field.replace('"', '""') + '"' for field in (word, tag))
     return word, tag
+
+
+def _check_spaces(sentence: Sentence, values: list[str], context: Context) -> None:
+    check_writable(sentence, values, "\t\n\r", "tsv", context)
+    if padded := [value for value in values if value != value.strip()]:
+        cause = f"tsv cannot hold the spaces around {shortened(padded[0])}; write jsonl instead"
+        raise context.error(sentence.line, cause)
 
 
 def render(sentences: Sequence[Sentence], context: Context) -> str:
@@ -89,17 +96,14 @@ def render(sentences: Sequence[Sentence], context: Context) -> str:
     for sentence in sentences:
         if sentence.words:
             words, tags = sentence.words, sentence.shown_tags()
-            check_writable(sentence, [*words, *tags], "\t\n\r", "tsv", context)
-            if padded := [value for value in (*words, *tags) if value != value.strip()]:
-                cause = (
-                    f"tsv cannot hold the spaces around {shortened(padded[0])}; write jsonl instead"
-                )
-                raise context.error(sentence.line, cause)
-            together = "".join([*words, *tags])
+            together = "".join(words) + "".join(tags)
+            if together.split() != [together] or not all(words):
+                _check_spaces(sentence, [*words, *tags], context)
+            rows: Iterable[tuple[str, ...]] = zip(words, tags, strict=True)
             if '"' in together or "\ufeff" in together:
-                words, tags = map(list, zip(*map(_quoted, words, tags), strict=True))
-            details = (map(printed, values) for values in (sentence.details or {}).values())
-            pieces.append(
-                "\n".join(map("\t".join, zip(words, tags, *details, strict=True))) + "\n\n"
-            )
+                rows = map(_quoted, words, tags)
+            if sentence.details:
+                details = (map(printed, values) for values in sentence.details.values())
+                rows = zip(map("\t".join, rows), *details, strict=True)
+            pieces.append("\n".join(map("\t".join, rows)) + "\n\n")
     return "".join(pieces)

@@ -21,7 +21,7 @@ for _name in DETAILS:
 Doc.set_extension("hmm_log_likelihood", default=None, force=True)
 
 _READ = [ORTH, IS_SPACE, SENT_START, TAG, POS, MORPH]
-_WRITTEN = ["TAG", "POS"]  # from_array is quicker with names, and to_array with numbers
+_WRITTEN: list[int | str] = ["TAG", "POS"]  # from_array is quicker with names
 _LABELS = slice(3, 6)
 _MANY_WORDS = 500
 # from_array would parse each token's features again, at several times the cost.
