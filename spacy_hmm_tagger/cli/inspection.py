@@ -115,7 +115,8 @@ def sample(
     sentences = [
         Sentence([word for word, _ in tokens], tags=[tag for _, tag in tokens]) for tokens in drawn
     ]
-    write(Target(None, to, ()), [Piece(render(sentences, Context("the sample")), True)])
+    context = Context("the sample")
+    write(Target(None, to, ()), [Piece.of(render(sentences, context), context)])
 
 
 def info(

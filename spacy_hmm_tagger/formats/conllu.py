@@ -119,4 +119,4 @@ def render(sentences: Sequence[Sentence], context: Context) -> str:
                 _with_detail(misc, name, value) for misc, value in zip(column, details, strict=True)
             ]
         cells[MISC, MISC] = list(map(str.encode, column))
-    return rows.replaced(cells)
+    return rows.replaced(cells).decode()

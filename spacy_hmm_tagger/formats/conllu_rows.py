@@ -96,8 +96,8 @@ class Rows:
             self._columns[number] = cells.tobytes().decode().split("\t")[:-1]
         return self._columns[number]
 
-    def replaced(self, cells: Mapping[tuple[int, int], Sequence[bytes]]) -> str:
-        """The text, with new content in each row for the runs of columns (first, last)."""
+    def replaced(self, cells: Mapping[tuple[int, int], Sequence[bytes]]) -> bytes:
+        """The text in UTF-8, with new content in each row for the runs of columns (first, last)."""
         runs = sorted(cells)
         edges = np.array([edge for run in runs for edge in self._span(*run)]).T.ravel().tolist()
         data, pieces = self._data, [b""] * (len(edges) + 1)
@@ -106,4 +106,4 @@ class Rows:
         ]
         for k, run in enumerate(runs):
             pieces[2 * k + 1 :: 2 * len(runs)] = cells[run]
-        return b"".join(pieces).decode()
+        return b"".join(pieces)

@@ -104,8 +104,8 @@ def pieces(
         texts = iter(lambda: stream.read(PIECE) + _rest_of_unit(stream, cut, too_long), "")
         try:
             for text in _paragraph_pieces(stream, too_long) if cut == "paragraph" else texts:
-                try:
-                    decoded = "\0" not in text and (text.isascii() or text.encode())
+                try:  # of the checks for an undecoded byte, this is the quickest
+                    decoded = "\0" not in text and (text.isascii() or text.encode("utf-16-le"))
                 except UnicodeEncodeError:
                     decoded = False
                 if not decoded and (bad := _UNDECODED.search(text)):

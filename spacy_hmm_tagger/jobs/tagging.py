@@ -30,7 +30,7 @@ def _rendered(sentences: Sequence[Sentence], block: Block, output_format: str) -
         if _HALF_CHARACTER.search("".join(chain(sentence.words, *map(sentence.column, COLUMNS)))):
             cause = "half of a surrogate pair is not a character; only jsonl can hold it"
             raise block.context.error(sentence.line, cause)
-    return Piece(render(sentences, block.context), block.context.first_line == 1)
+    return Piece.of(render(sentences, block.context), block.context)
 
 
 def convert_block(task: tuple[Block, str]) -> Piece:
@@ -118,7 +118,7 @@ class Tagger:
         rows = Rows(block.content, block.context)
         labels = self.hmm.model.tag_run(rows.column(FORM), rows.bounds).labels
         cells = {run: texts[labels].tolist() for run, texts in self._label_cells.items()}
-        return Piece(rows.replaced(cells), block.context.first_line == 1)
+        return Piece.of(rows.replaced(cells), block.context)
 
     def __call__(self, task: tuple[Block, str]) -> Piece:
         block, output_format = task

@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from ..files import replacing_maybe_compressed
 from ..formats import docbin, tsv
 from ..formats.corpus import FORMATS, WRITABLE, Block, Source, ending_of, format_of
-from ..formats.sentence import FormatError
+from ..formats.sentence import Context, FormatError
 from ..formats.streams import STANDARD_INPUT
 from .parallel import in_order
 
@@ -22,8 +22,13 @@ from .parallel import in_order
 class Piece(NamedTuple):
     """A block, rendered."""
 
-    content: str | bytes
+    content: bytes  # text is in UTF-8
     starts_file: bool
+
+    @classmethod
+    def of(cls, rendered: str | bytes, context: Context) -> "Piece":
+        content = rendered.encode() if isinstance(rendered, str) else rendered
+        return cls(content, context.first_line == 1)
 
 
 @dataclass(frozen=True)
@@ -97,20 +102,15 @@ def opened(path: str | None, scratch: Path | None = None) -> Iterator[IO[bytes]]
 def write(target: Target, pieces: Iterable[Piece], scratch: Path | None = None) -> None:
     with opened(target.path, scratch) as stream:
         if target.format == "spacy":
-            stream.write(
-                docbin.merged(piece.content for piece in pieces if isinstance(piece.content, bytes))
-            )
+            stream.write(docbin.merged(piece.content for piece in pieces))
             return
         encode = codecs.getincrementalencoder(target.encoding)().encode
-        tail = ""
+        tail = b""
         for text, starts_file in pieces:
-            assert isinstance(text, str)
-            if (
-                starts_file and tail and target.format == "conllu"
-            ):  # keep the files' sentences apart
-                missing = 2 - tail[len(tail.rstrip()) :].count("\n")
-                text = "\n" * missing + text.removeprefix("\ufeff")
-            stream.write(encode(text))
+            if starts_file and tail and target.format == "conllu":  # keep their sentences apart
+                missing = 2 - tail[len(tail.rstrip()) :].count(b"\n")
+                text = b"\n" * missing + text.removeprefix(codecs.BOM_UTF8)
+            stream.write(text if target.encoding == "utf-8" else encode(text.decode()))
             tail = text[-16:] or tail
 
 
