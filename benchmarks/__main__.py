@@ -19,6 +19,7 @@ SECTIONS = {
     "interfaces": interfaces.measure,
     "start": interfaces.cold_start,
     "streaming": scale.streaming,
+    "cores": scale.two_cores,
     "growth": scale.growth,
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .tools import Bench, race, rate, read, run_command, size_of, table
+from .tools import Bench, race, rate, read, run_command, size_of, table, words_of
 
 _LONG_WORD = re.compile(r"^(\d+\t)(\w{8})", re.MULTILINE)
 
@@ -27,56 +27,54 @@ def copies(bench: Bench, part: str, n: int) -> Path:
     return path
 
 
+def _lines(bench: Bench, n: int, ending: str) -> Path:
+    """Like `copies` of the test part, with a sentence a line, which takes a tenth of the disk."""
+    path = bench.scratch / f"test-{n}{ending}"
+    template = "".join(
+        " ".join("\0" * (len(word) >= 8) + word for word in words) + "\n"
+        for words in words_of(bench.corpus("en_ewt", "test"))
+    )
+    with open(path, "w", encoding="utf-8") as stream:
+        stream.writelines(template.replace("\0", _prefix(number)) for number in range(n))
+    return path
+
+
 def streaming(bench: Bench) -> str:
     size, rows = size_of(bench.corpus("en_ewt", "test")), []
-    run_command("score", bench.file("en_ewt", "dev"))  # compiles
-    run_command("tag", bench.file("en_ewt", "dev"))
-    for n, repeats in ((40, 1), (400, 1), (400, 10)):
-        if repeats == 1:
-            path = copies(bench, "test", n)
-        else:  # a sentence a line takes a tenth of the disk
-            path = bench.scratch / "huge.tok"
-            lines = "".join(
-                " ".join(t[0] if len(t[0]) < 8 else "\0" + t[0] for t in s) + "\n"
-                for s in bench.corpus("en_ewt", "test")
-            )
-            with open(path, "w", encoding="utf-8") as stream:
-                stream.writelines(
-                    lines.replace("\0", _prefix(number)) for number in range(n * repeats)
-                )
-        usage = run_command("tag", path, "-o", os.devnull)
-        total = size * n * repeats
-        rows.append(
-            (
-                f"`tag`, {total / 1e6:.0f} million words, {path.suffix}",
-                usage.seconds,
-                rate(total / usage.seconds),
-                round(usage.megabytes),
-            )
-        )
-    path = copies(bench, "test", 400)
-    for name in ("score", "evaluate"):
-        usage = run_command(name, path)
-        rows.append(
-            (
-                f"`{name}`, 10 million words",
-                usage.seconds,
-                rate(400 * size / usage.seconds),
-                round(usage.megabytes),
-            )
-        )
-    tag = partial(run_command, "tag", path, "-o", os.devnull, "--jobs")
-
-    def side_by_side() -> None:
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(tag, (1, 1)))
-
-    trials = (lambda: partial(tag, 1), lambda: partial(tag, 2), lambda: side_by_side)
-    one, two, both = race(dict(zip("abc", trials, strict=True)), 5).values()
-    for name, seconds, n in (("`tag --jobs 2`", two, 1), ("floor: two `tag` at once", both, 2)):
-        gain = f"{name}, {n * one / seconds:.2f} times one job"
-        rows.append((gain, seconds, rate(400 * n * size / seconds), "-"))
+    for name in ("score", "tag"):
+        run_command(name, bench.file("en_ewt", "dev"))  # compiles
+    for name, n, path in (
+        ("tag", 40, copies(bench, "test", 40)),
+        ("tag", 400, copies(bench, "test", 400)),
+        ("tag", 4000, _lines(bench, 4000, ".tok")),
+        ("tag", 400, _lines(bench, 400, ".txt")),
+        ("score", 400, copies(bench, "test", 400)),
+        ("evaluate", 400, copies(bench, "test", 400)),
+    ):
+        usage = run_command(name, path, *(["-o", os.devnull] if name == "tag" else []))
+        shown = f"`{name}`, {n * size / 1e6:.0f} million words, {path.suffix}"
+        rows.append((shown, usage.seconds, rate(n * size / usage.seconds), round(usage.megabytes)))
     return table(("command", "seconds", "tokens/s", "peak MB"), rows)
+
+
+def _tag_at_once(path: Path, *n_jobs: int) -> None:
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(partial(run_command, "tag", path, "-o", os.devnull, "--jobs"), n_jobs))
+
+
+def two_cores(bench: Bench) -> str:
+    rows = []
+    for name, path in (
+        ("CoNLL-U, 10 million words", copies(bench, "test", 400)),
+        ("raw text, 5 million words", _lines(bench, 200, ".txt")),
+    ):
+        trials = {
+            str(n_jobs): partial(partial, _tag_at_once, path, *n_jobs)
+            for n_jobs in ([1], [2], [1, 1])
+        }
+        one, two, both = race(trials, 3).values()
+        rows.append((name, one, two, one / two, 2 * one / both))
+    return table(("`tag` on", "one job, s", "`--jobs 2`, s", "gain", "two commands' gain"), rows)
 
 
 def _generated(bench: Bench, n_tokens: int, n_labels: int, n_words: int) -> Path:
