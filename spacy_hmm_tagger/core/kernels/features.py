@@ -7,6 +7,7 @@ finds its weights, and the rest lets an explanation name it.
 import numpy as np
 
 from .hashing import BASE, MISSING, SPREAD, expect, extend, find, may_hold, top_bits
+from .instructions import multiply_add
 from .jit import helper, int64
 from .spelling import BIG, CAPITALISED, FAMILY_SALT, SMALL, SYMBOL, Vocabulary, character
 
@@ -29,7 +30,7 @@ POWERS = np.array([pow(BASE, n, 2**64) for n in range(MAX_LETTERS + 1)], np.uint
 
 @helper
 def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
-    return prefixes[end] - prefixes[start] * POWERS[end - start]
+    return multiply_add(prefixes[start], -POWERS[end - start], prefixes[end])
 
 
 @helper
@@ -41,26 +42,27 @@ def suffix_key(prefixes: np.ndarray, length: int, suffix: int) -> int:
 @helper
 def _clue(clue_type: int, detail: int, value: int, context: int) -> int:
     name = detail << TYPE_BITS | clue_type
-    return name << SLOT_BITS | top_bits((value * SPREAD + context) * BASE + clue_type, SLOT_BITS)
+    key = multiply_add(multiply_add(value, SPREAD, context), BASE, clue_type)
+    return name << SLOT_BITS | top_bits(key, SLOT_BITS)
 
 
 @helper
 def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
     """The commonest class of a known family, or 0."""
-    if not may_hold(vocabulary.family_sieve, hashed + FAMILY_SALT):
+    if not may_hold(vocabulary.family_sieve, hashed ^ FAMILY_SALT):
         return 0
-    return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed + FAMILY_SALT)])
+    return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed ^ FAMILY_SALT)])
 
 
 @helper
 def _expect_family(vocabulary: Vocabulary, hashed: int) -> None:
-    key = hashed + FAMILY_SALT
+    key = hashed ^ FAMILY_SALT
     expect(vocabulary.lookup, key * may_hold(vocabulary.family_sieve, key))
 
 
 @helper
 def _extended(word: int, endings: np.ndarray, k: int) -> int:
-    return word * POWERS[endings[k, 1]] + endings[k, 0]
+    return multiply_add(word, POWERS[endings[k, 1]], endings[k, 0])
 
 
 @helper

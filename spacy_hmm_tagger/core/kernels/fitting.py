@@ -4,6 +4,7 @@ import numpy as np
 
 from .features import MAX_SUFFIX, find_clues, hash_prefixes, suffix_key
 from .guess import Guess, list_words, new_scratch, weight_row
+from .instructions import multiply_add
 from .jit import kernel
 from .spelling import Vocabulary
 
@@ -99,7 +100,7 @@ def adagrad(
     for i in order:
         n = 0
         for at in range(starts[i], starts[i + 1]):
-            noise = noise * 6364136223846793005 + 1442695040888963407
+            noise = multiply_add(noise, 6364136223846793005, 1442695040888963407)
             kept[n] = rows[at]
             n += (noise >> 48 & 0xFFFF) >= dropout * 0x10000
         for c in range(width):

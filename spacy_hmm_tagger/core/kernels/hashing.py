@@ -6,7 +6,7 @@ prefixes give the hash of any part of it in constant time.
 
 import numpy as np
 
-from .instructions import prefetch
+from .instructions import multiply_add, prefetch
 from .jit import helper, kernel
 
 BASE = 0x2545F4914F6CDD1D
@@ -18,12 +18,12 @@ _VALUE = 2**VALUE_BITS - 1
 
 @helper
 def extend(hashed: int, code: int) -> int:
-    return hashed * BASE + code
+    return multiply_add(hashed, BASE, code)
 
 
 @helper
 def _mixed(key: int) -> int:
-    return (key ^ (key >> 29)) * SPREAD
+    return multiply_add(key ^ (key >> 29), SPREAD, 0)
 
 
 @helper
@@ -65,13 +65,14 @@ def expect(table: np.ndarray, key: int) -> None:
 @helper
 def may_hold(sieve: np.ndarray, key: int) -> int:
     """1 for each key of a sieve, and 0 for nearly all others."""
-    return sieve[top_bits(key, 28) >> 3 & len(sieve) - 1] >> (top_bits(key, 28) & 7) & 1
+    bit = key ^ key >> 32
+    return sieve[bit >> 3 & len(sieve) - 1] >> (bit & 7) & 1
 
 
 def sieve_of(keys: np.ndarray) -> np.ndarray:
     """A bit for each key. Far smaller than a table, it spares most vain look-ups their wait."""
     bits = np.zeros(16 << len(keys).bit_length(), bool)
-    bits[top_bits(keys, 28) & len(bits) - 1] = True  # type: ignore[arg-type]
+    bits[(keys ^ keys >> 32) & len(bits) - 1] = True
     return np.packbits(bits, bitorder="little")
 
 

@@ -1,4 +1,4 @@
-"""Three processor instructions that numba has no name for."""
+"""Processor instructions that numba has no name for."""
 
 from typing import Any
 
@@ -25,6 +25,26 @@ def padded(n: int) -> int:
 def count_bits(typing_context: Any, mask: Any) -> Any:
     """The number of ones in a 64-bit mask."""
     return types.int64(types.int64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest(typing_context: Any, mask: Any) -> Any:
+    """The place of the lowest one in a 64-bit mask."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, wrapping at 64 bits. numba's own operators leave an overflow undefined."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.add(builder.mul(args[0], args[1]), args[2])
+
+    return types.int64(types.int64, types.int64, types.int64), generate
 
 
 @intrinsic

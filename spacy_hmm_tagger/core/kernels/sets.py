@@ -11,12 +11,7 @@ SET_BITS = 6
 @helper
 def rank(members: int, member: int) -> int:
     """The place of a member in a set."""
-    return count_bits(members & ((1 << member) - 1))
-
-
-@helper
-def lowest(members: int) -> int:
-    return count_bits(~members & (members - 1))
+    return count_bits(members & ~(-1 << member))
 
 
 def numbering(keys: np.ndarray, n_sets: int) -> np.ndarray:

@@ -84,7 +84,7 @@ def read_family(
     else:
         case = CAPITAL if starts_big and big == 1 else MIXED
     kind = NUMERIC if has_digit else CAPITALISED if starts_big else PLAIN
-    return key + FAMILY_SALT, case, kind
+    return key ^ FAMILY_SALT, case, kind
 
 
 @kernel

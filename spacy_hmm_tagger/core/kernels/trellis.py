@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .hashing import MISSING, expect, find
-from .instructions import count_bits, prefetch
+from .instructions import count_bits, lowest, prefetch
 from .jit import float64, helper, inlined, int64, kernel
-from .sets import lowest, rank
+from .sets import rank
 
 BOUNDARY = 0  # as a state, a label and a class
 
@@ -198,7 +198,7 @@ def list_edges(transitions: Transitions, lattice: Lattice, i: int, first: int, e
             remaining = classes
             for k in range(n_classes):
                 next_class = lowest(remaining)
-                remaining &= remaining - 1
+                remaining ^= 1 << next_class
                 step = log_class_step(transitions, previous, state, pair, next_class)
                 edges.sources[n], edges.targets[n] = source, target + k
                 edges.log_scores[n] = score + step
