@@ -1,5 +1,6 @@
 """Raw text, split by spaCy's tokeniser and sentencizer, and at blank lines."""
 
+import gc
 import re
 import threading
 import unicodedata
@@ -34,10 +35,16 @@ def blank_pipeline(lang: str) -> "Language":
 
 
 def _pipeline(lang: str) -> "Language":
+    from spacy.tokenizer import Tokenizer
+
     pipelines = vars(_threads)
     if lang not in pipelines or len(pipelines[lang].vocab) > _MAX_LEXEMES:
+        if pipelines.pop(lang, None):
+            gc.collect()  # a pipeline is full of cycles
         pipelines[lang] = blank_pipeline(lang)
         pipelines[lang].add_pipe("sentencizer")
+        if isinstance(pipelines[lang].tokenizer, Tokenizer):
+            pipelines[lang].tokenizer.max_cache_size = 2 * _MAX_LEXEMES
     nlp: Language = pipelines[lang]
     return nlp
 

@@ -75,13 +75,13 @@ def _rest_of_unit(stream: IO[str], cut: Cut, too_long: FormatError) -> str:
 
 def _paragraph_pieces(stream: IO[str], too_long: FormatError) -> Iterator[str]:
     """Cut after a paragraph. A very long one is cut after a sentence, or at least a word."""
-    text = ""
-    while more := stream.read(PIECE):
+    text, size = "", PIECE // 4  # as a Doc, a character takes far more memory
+    while more := stream.read(size):
         text += more
-        patterns = [_PARAGRAPH_END, _SENTENCE_END, re.compile(r"\s")][: max(len(text) // PIECE, 1)]
-        for pattern in patterns if len(more) == PIECE else ():
+        patterns = [_PARAGRAPH_END, _SENTENCE_END, re.compile(r"\s")][: max(len(text) // size, 1)]
+        for pattern in patterns if len(more) == size else ():
             if ends := [
-                match.end() for match in pattern.finditer(text, len(text) - PIECE, len(text) - 1)
+                match.end() for match in pattern.finditer(text, len(text) - size, len(text) - 1)
             ]:
                 end = ends[-1] + (text[ends[-1] - 1 : ends[-1] + 1] == "\r\n")
                 yield text[:end]
