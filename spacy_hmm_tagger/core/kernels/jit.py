@@ -40,7 +40,7 @@ def helper(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Paste a function into its kernels. Each level of calls would optimise all below it again."""
-    return cast(Function, njit(inline="always")(function))
+    return cast(Function, njit(inline="always")(getattr(function, "py_func", function)))
 
 
 class _CompilationNotice(event.Listener):

@@ -7,10 +7,12 @@ from numba import types
 from numba.experimental import structref
 
 from .candidates import find_candidates
-from .jit import kernel
+from .jit import inlined, kernel
 from .pruning import BEAMS, prune
 from .trellis import Lattice
 from .viterbi import viterbi
+
+_find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
 
 
 @structref.register
@@ -35,11 +37,11 @@ def hold(tables: tuple[Any, ...]) -> Held:
 @kernel
 def best_labels(held: Held, text: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     vocabulary, guess, listing, sketch, transitions = held.tables
-    starts, states, scores, tokens = find_candidates(
+    starts, states, scores, tokens = _find_candidates(
         text, bounds, np.empty(0, np.bool_), vocabulary, guess, listing
     )
-    classes, n_nodes, most_nodes, most_edges = prune(
+    classes, n_nodes, most_nodes, most_edges = _prune(
         sketch, bounds, starts, states, scores, tokens, BEAMS
     )
     lattice = Lattice(bounds, starts, states, scores, classes, n_nodes, most_nodes, most_edges)
-    return viterbi(transitions, lattice)[0]
+    return _viterbi(transitions, lattice)[0]
