@@ -64,7 +64,7 @@ def test_files_as_people_save_them(saved, monkeypatch, name, way, piece):
             "ID\tFORM\tLEMMA\tUPOS\tXPOS\tFEATS\tHEAD\tDEPREL\tDEPS\tMISC\n# alone\n\n"
             + CLEAN["a.conllu"],
         ),
-        ("a.tsv.GZ", gzip.compress(CLEAN["a.tsv"].encode())),
+        ("a.tsv.GZ", gzip.compress(CLEAN["a.tsv"].encode(), mtime=0)),
     ],
 )
 def test_dialects(saved, name, content):
@@ -110,7 +110,7 @@ def test_a_folder_is_its_corpus_files(saved, tmp_path):
         ("a.jsonl", '\n{"words": ["a"], "tags": []}\n', 'line 2: there are 1 words, but 0 "tags"'),
         ("a.jsonl", "[1,\n", "line 1: not JSON"),
         ("a.tsv", b"a\tX\n\n\xff\tX\n", "line 3: this is not utf-8"),
-        ("a.tsv.gz", gzip.compress(b"a\tX\n")[:-4], "not a whole gzip file"),
+        ("a.tsv.gz", gzip.compress(b"a\tX\n", mtime=0)[:-4], "not a whole gzip file"),
         ("a.spacy", "text", "not a DocBin"),
         ("a.txt", "text", "tags are needed"),
         ("a.xyz", "text", "'.xyz' names no format"),
