@@ -24,7 +24,7 @@ MAX_CANDIDATES = 2**27
 MAX_EDGES = 2**26
 MAX_NODES = 2**28
 MAX_N_BEST = 10_000
-_SHORT_TEXT = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # so short that it cannot meet a limit
+_FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
 
 
@@ -97,7 +97,7 @@ class Decoding:
     def best_labels(self) -> np.ndarray:
         """Each word's label on the best path."""
         model = self.model
-        if self._built or self._exact or self.pins or model.lexicon or len(self.text) > _SHORT_TEXT:
+        if self._exact or self.pins or model.lexicon or self.bounds[-1] > _FEW_WORDS:
             return self.best_path()[0]
         return best_labels(model.held, code_points(self.text), self.bounds)
 

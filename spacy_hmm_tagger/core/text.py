@@ -26,7 +26,7 @@ def joined(sentences: Sequence[Sequence[str]], n_words: int) -> str:
         if not odd:
             raise
         raise TypeError(f"a word must be a string, not {type(odd[0]).__name__}") from None
-    text = END.join([part if part.isascii() else normalised(part) for part in parts])
+    text = END.join(map(normalised, parts))
     if text.count(END) != n_words:
         text = "".join(normalised_word(word) + END for words in sentences for word in words)
         if text.count(END) != n_words:

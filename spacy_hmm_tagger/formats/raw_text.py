@@ -35,10 +35,10 @@ def blank_pipeline(lang: str) -> "Language":
 
 
 def _pipeline(lang: str) -> "Language":
-    from spacy.tokenizer import Tokenizer
-
     pipelines = vars(_threads)
     if lang not in pipelines or len(pipelines[lang].vocab) > _MAX_LEXEMES:
+        from spacy.tokenizer import Tokenizer
+
         if pipelines.pop(lang, None):
             gc.collect()  # a pipeline is full of cycles
         pipelines[lang] = blank_pipeline(lang)

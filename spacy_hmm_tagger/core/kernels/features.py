@@ -42,7 +42,7 @@ def suffix_key(prefixes: np.ndarray, length: int, suffix: int) -> int:
 @helper
 def _clue(clue_type: int, detail: int, value: int, context: int) -> int:
     name = detail << TYPE_BITS | clue_type
-    key = multiply_add(multiply_add(value, SPREAD, context), BASE, clue_type)
+    key = extend(multiply_add(value, SPREAD, context), clue_type)
     return name << SLOT_BITS | top_bits(key, SLOT_BITS)
 
 

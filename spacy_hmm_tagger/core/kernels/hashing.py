@@ -4,6 +4,8 @@ A string's hash is a polynomial in its code points that wraps at 64 bits, so the
 prefixes give the hash of any part of it in constant time.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .instructions import multiply_add, prefetch
@@ -63,16 +65,22 @@ def expect(table: np.ndarray, key: int) -> None:
 
 
 @helper
+def _sieve_bit(key: Any, n_bits: int) -> Any:
+    """Of one key in a kernel, or of an array of keys in numpy."""
+    return (key ^ key >> 32) & n_bits - 1
+
+
+@helper
 def may_hold(sieve: np.ndarray, key: int) -> int:
     """1 for each key of a sieve, and 0 for nearly all others."""
-    bit = key ^ key >> 32
-    return sieve[bit >> 3 & len(sieve) - 1] >> (bit & 7) & 1
+    bit = _sieve_bit(key, 8 * len(sieve))
+    return sieve[bit >> 3] >> (bit & 7) & 1
 
 
 def sieve_of(keys: np.ndarray) -> np.ndarray:
     """A bit for each key. Far smaller than a table, it spares most vain look-ups their wait."""
     bits = np.zeros(16 << len(keys).bit_length(), bool)
-    bits[(keys ^ keys >> 32) & len(bits) - 1] = True
+    bits[_sieve_bit(keys, len(bits))] = True
     return np.packbits(bits, bitorder="little")
 
 
