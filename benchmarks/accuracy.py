@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from spacy_hmm_tagger import HMM
-from spacy_hmm_tagger.core.labels import sorted_features
+from spacy_hmm_tagger.data.labels import sorted_features
 
 from . import plots
 from .taggers import CRF, OURS, RUSTLING, TAGGERS, installed
@@ -149,7 +149,7 @@ def untidy_text(bench: Bench) -> str:
         lost = [
             tidy - score(hmm.tag_many(text), test, XPOS) for text in (*texts, [list(chain(*words))])
         ]
-        shown = others if "pos" in hmm.model.filled else ("-", "-")
+        shown = others if "pos" in hmm.model.filled_columns else ("-", "-")
         rows.append((name, tidy, *shown, *lost, f"{_calibration_error(hmm, test):.4f}"))
     lost_in = ("lost in capitals", "lower case", "title case", "one sequence")
     return table(("model", "XPOS", "UPOS", "with features", *lost_in, "calibration error"), rows)

@@ -12,9 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacy_hmm_tagger.formats.corpus import find_sources
-from spacy_hmm_tagger.formats.training import tagged_tokens
-
 ROUNDS = 7
 SMALL_TREEBANKS = ("fr_sequoia", "tr_imst", "hu_szeged", "vi_vtb", "cy_ccg", "mt_mudt")
 XPOS, UPOS = 1, 2
@@ -25,10 +22,10 @@ Trial = Callable[[], Callable[[], object]]  # prepares, off the clock, the call 
 
 @cache
 def read(path: Path) -> Corpus:
-    blocks = find_sources([path], tagged=True)[0].blocks()
-    return tagged_tokens(
-        sentence for block in blocks for sentence in block.sentences() if sentence.words
-    )
+    """A treebank's words as (word, XPOS, UPOS, features). A peer's process needs none of ours."""
+    blocks = path.read_text("utf-8").strip().split("\n\n")
+    rows = ([line.split("\t") for line in block.split("\n")] for block in blocks)
+    return [[(r[1], r[4], r[3], r[5]) for r in sentence if r[0].isdigit()] for sentence in rows]
 
 
 @dataclass(frozen=True)

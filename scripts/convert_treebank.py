@@ -9,7 +9,7 @@ from pathlib import Path
 import srsly
 import typer
 
-from spacy_hmm_tagger.formats.corpus import FORMATS, format_of
+from spacy_hmm_tagger.formats.registry import format_of
 
 PROJECT = Path(__file__).resolve().parent.parent
 
@@ -19,8 +19,8 @@ def find_part(folder: Path, part: str) -> Path | None:
         path
         for path in sorted(folder.glob("*"))
         if part in re.split(r"[\W_]+", path.name.lower())
-        and (name := format_of(path))
-        and FORMATS[name].has_tags
+        and (known := format_of(path))
+        and known.has_tags
     ]
     if len(found) > 1:
         raise SystemExit(
@@ -57,6 +57,7 @@ def main(folder: Path, output: Path) -> None:
             "convert",
             str(path),
             str(output / f"{part}.spacy"),
+            "--force",  # the folder is the project's own
         ]
         if subprocess.run(command, check=False).returncode:
             raise SystemExit(1)

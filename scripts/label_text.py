@@ -5,7 +5,8 @@ Each input becomes one .jsonl.gz file of model-labelled sentences, so a stopped 
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,10 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from spacy_hmm_tagger.files import replacing_maybe_compressed
-from spacy_hmm_tagger.formats.conllu import spaces_of
-from spacy_hmm_tagger.formats.corpus import Source, find_sources
+from spacy_hmm_tagger.formats.base import Source
+from spacy_hmm_tagger.formats.docs import sentence_docs
+from spacy_hmm_tagger.formats.sources import find_sources
+from spacy_hmm_tagger.segment.rules import SpacyRules
 
 UNNEEDED = ["parser", "senter", "ner", "lemmatizer"]
 
@@ -36,8 +39,9 @@ def confidences(nlp: Language, docs: list[Doc]) -> list[np.ndarray]:
 
 
 def labelled(nlp: Language, source: Source) -> Iterator[str]:
-    sentences = (s for block in source.blocks() for s in block.sentences() if s.words)
-    docs: Iterable[Doc] = (Doc(nlp.vocab, s.words, list(spaces_of(s))) for s in sentences)
+    split = SpacyRules(nlp.lang or "xx")
+    batches = (split(batch) if batch.is_raw else batch for batch in source.batches())
+    docs = (d for batch in batches for d in sentence_docs(replace(batch, columns={}), nlp.vocab))
     for batch in minibatch(nlp.pipe(docs, batch_size=64), 64):
         for doc, sure in zip(batch, confidences(nlp, batch), strict=True):
             record = {
@@ -55,7 +59,7 @@ def main(
     identity = f"{nlp.meta['name']} {nlp.meta['version']} {Path(teacher).name}".encode()
     for part, path in (("treebank", treebank), ("train", text), ("held-out", held_out)):
         wanted = set()
-        for source in find_sources([path], lang=nlp.lang or "xx") if path and path.exists() else ():
+        for source in find_sources([path]) if path and path.exists() else ():
             digest = hashlib.sha256(identity + Path(source.path).read_bytes()).hexdigest()[:12]
             target = output / part / f"{Path(source.path).stem}.{digest}.jsonl.gz"
             wanted.add(target)

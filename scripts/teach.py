@@ -8,7 +8,7 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,16 @@ import typer
 from spacy.util import minibatch
 
 from spacy_hmm_tagger import HMM
-from spacy_hmm_tagger.core.labels import Label
-from spacy_hmm_tagger.core.text import normalised_word
-from spacy_hmm_tagger.formats.corpus import find_sources
-from spacy_hmm_tagger.formats.sentence import Sentence
-from spacy_hmm_tagger.formats.training import tagged_tokens
+from spacy_hmm_tagger.data.batch import Batch
+from spacy_hmm_tagger.data.characters import normalised_word
+from spacy_hmm_tagger.data.strings import Strings
+from spacy_hmm_tagger.formats.base import Reading
+from spacy_hmm_tagger.formats.sources import find_sources
+from spacy_hmm_tagger.jobs.writing import read_all
+from spacy_hmm_tagger.model.annotator import Annotator
+from spacy_hmm_tagger.model.counts import count
+from spacy_hmm_tagger.model.model import Model
+from spacy_hmm_tagger.model.training import Recipe, fit, update
 
 EVIDENCE = 5  # sightings of a word and a tag, before the treebank may overrule the teacher on it
 AGREED = 0.6
@@ -39,22 +44,17 @@ class Conventions:
     """Translates a teacher's tag into the treebank's, or into "" where that is in doubt."""
 
     def __init__(
-        self, gold: list[Sentence], guesses: Iterable[Record], least_confidence: float
+        self, gold: list[Batch], guesses: Iterable[Record], least_confidence: float
     ) -> None:
         self._least_confidence = least_confidence
         seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for sentence, record in zip(gold, guesses, strict=True):
-            rows = zip(
-                sentence.words,
-                sentence.shown_tags(),
-                record["tags"],
-                record["confidence"],
-                strict=True,
-            )
-            for word, right, tag, confidence in rows:
-                if confidence >= least_confidence:
-                    seen[normalised_word(word).lower(), tag][right] += 1
-                    seen["", tag][right] += 1
+        words = chain.from_iterable(batch.words.tolist() for batch in gold)
+        answers = chain.from_iterable(batch.shown_tags().tolist() for batch in gold)
+        tags = chain.from_iterable(zip(r["tags"], r["confidence"], strict=True) for r in guesses)
+        for word, right, (tag, confidence) in zip(words, answers, tags, strict=True):
+            if confidence >= least_confidence:
+                seen[normalised_word(word).lower(), tag][right] += 1
+                seen["", tag][right] += 1
         self._rules = {
             key: self._rule(key[1], counts)
             for key, counts in seen.items()
@@ -79,26 +79,16 @@ class Conventions:
         ]
 
 
-def lessons(
-    hmm: HMM, taught: Iterable[Record], conventions: Conventions
-) -> Iterator[list[tuple[str, ...]]]:
+def lessons(model: Model, taught: Iterable[Record], conventions: Conventions) -> Iterator[Batch]:
     """The teacher's sentences with whole labels, and with doubtful tokens unlabelled."""
-    columns = hmm.model.about.columns
-    whole = [
-        label._replace(tag=label.tag * ("tag" in columns), pos=label.pos * ("pos" in columns))
-        for label in hmm.model.labels
-    ]
-    for batch in minibatch(taught, 1000):
-        sentences = [record["words"] for record in batch]
-        tags = list(chain.from_iterable(map(conventions, batch)))
-        labels = hmm.model.tag(sentences, [Label(tag) if tag else None for tag in tags]).labels
-        found = (
-            whole[label if tag else 0] for tag, label in zip(tags, labels.tolist(), strict=True)
-        )
-        for words in sentences:
-            yield [
-                (word, *label) for word, label in zip(words, islice(found, len(words)), strict=True)
-            ]
+    for some in minibatch(taught, 2000):
+        batch = Batch.of_sentences([record["words"] for record in some])
+        tags = Strings.of(list(chain.from_iterable(map(conventions, some))))
+        tagged = Annotator(model, keep=True)(batch.with_columns({"tag": tags}))
+        labels = tagged.labels * tags.filled()  # label 0 is empty
+        values = model.tagger.label_columns
+        columns = {name: values[name].take(labels) for name in model.tagger.about.columns}
+        yield batch.with_columns({"pos": batch.column("pos"), **columns})
 
 
 def agreement(hmm: HMM, held_out: list[Record]) -> float:
@@ -117,13 +107,12 @@ def main(
     weight: float = 0.25,
     confidence: float = 0.7,
 ) -> None:
-    blocks = (
-        block for source in find_sources([treebank], tagged=True) for block in source.blocks()
-    )
-    gold = [sentence for block in blocks for sentence in block.sentences() if sentence.words]
-    alone = HMM.train(tagged_tokens(gold), lang=lang)
+    gold = list(read_all(find_sources([treebank], reading=Reading(tagged=True))))
+    recipe = Recipe.checked("trigram", lang, None)
+    alone = HMM(fit(count(gold, recipe.wanted), recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
-    taught = alone.updated(lessons(alone, records(labelled / "train"), conventions), weight)
+    counts = count(lessons(alone.model, records(labelled / "train"), conventions), recipe.wanted)
+    taught = HMM(update(alone.model, counts.weighted(weight), recipe))
     taught.save(output)
     print(f"{output}: {output.stat().st_size / 1e6:.2f} MB")
     if held_out := list(records(labelled / "held-out")):

@@ -2,9 +2,10 @@
 
 import gzip
 import os
+import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -14,10 +15,40 @@ PathLike = str | os.PathLike[str]
 ENGLISH = Path(__file__).with_name("english") / "en.hmm"
 PIPELINE_MODEL = "model.hmm"  # in the component's folder of a saved pipeline
 
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")  # one letter would be a Windows drive
+_DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
+
+
+def refuse_url(path: PathLike) -> None:
+    if _URL.match(os.fspath(path)):
+        raise ValueError(f"{path}: this is a URL, and only local files can be read and written")
+
+
+def descriptor_of(path: PathLike) -> int | None:
+    """The open file descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    link, passed = Path(path), set()
+    while (link := Path(os.path.realpath(link.parent), link.name)) not in passed:
+        if match := _DESCRIPTOR.fullmatch(str(link)):
+            return int(match[1])
+        passed.add(link)
+        if link.is_symlink():
+            link = link.parent / link.readlink()
+    return None
+
 
 @contextmanager
-def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[IO[bytes]]:
-    """Write beside `path`, or in the folder `scratch`, and take its place only on success."""
+def replacing(
+    path: PathLike, scratch: Path | None = None, approve: Callable[[Path], None] | None = None
+) -> Iterator[IO[bytes]]:
+    """Write a draft beside `path`, or in the folder `scratch`, that takes its place on success.
+
+    `approve` sees the finished draft, and may raise to keep the old file.
+    """
+    refuse_url(path)
+    if (descriptor := descriptor_of(path)) is not None:  # opening it anew would empty its file
+        with open(descriptor, "wb", closefd=False) as stream:
+            yield stream
+        return
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe; a folder raises
         with open(path, "wb") as stream:
             yield stream
@@ -33,6 +64,8 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[IO[bytes]
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        if approve:
+            approve(draft)
         os.replace(draft, target)
     except OSError as error:
         if error.filename in (None, str(draft)):
@@ -42,10 +75,16 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[IO[bytes]
         draft.unlink(missing_ok=True)
 
 
+def is_compressed(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
 @contextmanager
-def replacing_maybe_compressed(path: PathLike, scratch: Path | None = None) -> Iterator[IO[bytes]]:
-    with replacing(path, scratch) as stream:
-        if Path(path).suffix.lower() != ".gz":
+def replacing_maybe_compressed(
+    path: PathLike, scratch: Path | None = None, approve: Callable[[Path], None] | None = None
+) -> Iterator[IO[bytes]]:
+    with replacing(path, scratch, approve) as stream:
+        if not is_compressed(path):
             yield stream
         else:
             # With no name or time in its header, the same text gives the same bytes.

@@ -27,7 +27,9 @@ def english():
 @pytest.fixture(scope="session")
 def sample_model(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "sample.hmm"
-    HMM.train(read_tagged(SAMPLE / "train.conllu"), lang="en").save(path)
+    CliRunner().invoke(
+        app, ["train", str(SAMPLE / "train.conllu"), "-o", str(path), "--lang", "en"]
+    )
     return path
 
 

@@ -7,8 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from spacy_hmm_tagger.formats.corpus import find_sources
-from spacy_hmm_tagger.formats.training import tagged_tokens
+from spacy_hmm_tagger.data.batch import Batch
+from spacy_hmm_tagger.formats.base import Reading
+from spacy_hmm_tagger.formats.sources import find_sources
+from spacy_hmm_tagger.hmm.decoding import Decoding
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "sample"
@@ -49,14 +51,37 @@ def words_of(sentences):
     return [[token[0] for token in sentence] for sentence in sentences]
 
 
-def read(path, **options):
-    sources = find_sources([path], **options)
-    blocks = (block for source in sources for block in source.blocks())
-    return [sentence for block in blocks for sentence in block.sentences() if sentence.words]
+def batches(path, format=None, **reading):
+    sources = find_sources([path], format, Reading(**reading))
+    return [batch for source in sources for batch in source.batches()]
+
+
+def read(path, *columns, **options):
+    """Each sentence's tokens, as tuples of the word and the named columns."""
+    return [
+        sentence
+        for batch in batches(path, **options)
+        for sentence in batch.by_sentence(
+            list(
+                zip(batch.words.tolist(), *(batch.column(c).tolist() for c in columns), strict=True)
+            )
+        )
+        if sentence
+    ]
 
 
 def read_tagged(path):
-    return tagged_tokens(read(path, tagged=True))
+    return read(path, "tag", "pos", "morph", tagged=True)
+
+
+def decoding(hmm, words, exact=False):
+    return Decoding(hmm.model.tagger, Batch.of_sentence(words), exact)
+
+
+def write(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
 
 
 def accuracy(hmm, sentences, change=str, column=1):

@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-from concurrent.futures import BrokenExecutor
 
 import typer
 
@@ -44,13 +43,13 @@ def _cause(error: BaseException) -> str:
 def main() -> None:
     # Leaving by an exception removes the draft of an unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # Reading makes millions of short-lived lists, and hardly any cycles to collect.
+    # Some readers make millions of short-lived lists, and hardly any cycles to collect.
     gc.set_threshold(200_000)
     try:
         app(prog_name="hmm-tagger")
     except KeyboardInterrupt:
         sys.exit(130)
-    except (ValueError, OSError, MemoryError, BrokenExecutor) as error:
+    except (ValueError, OSError, MemoryError, ImportError) as error:
         print(f"hmm-tagger: {_cause(error)}", file=sys.stderr)
         sys.exit(1)
     finally:

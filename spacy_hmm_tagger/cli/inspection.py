@@ -1,29 +1,38 @@
 """hmm-tagger evaluate, explain, sample and info"""
 
 import json
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from ..api import HMM
+from ..data.batch import Batch
+from ..data.strings import Strings
+from ..data.tuples import tagged_batches
 from ..files import write_whole
-from ..formats.corpus import FORMATS, WRITABLE, find_sources
-from ..formats.raw_text import split_text
-from ..formats.sentence import Context, Sentence
-from ..jobs.parallel import in_order
-from ..jobs.writing import Piece, Target, write
+from ..formats.base import Reading
+from ..formats.registry import WRITABLE, writer_for
+from ..formats.sources import find_sources
+from ..jobs.guard import Guard
+from ..jobs.models import open_model
+from ..jobs.targets import Target
+from ..jobs.writing import Output, write
+from ..parallel import in_order
+from ..reports.evaluation import Evaluation, Evaluator
+from ..reports.page import render_page
 from .options import (
     AsJson,
     Encoding,
     Exact,
     Files,
+    Force,
     From,
     Jobs,
     Lang,
     Lexicon,
     ModelPath,
-    blocks_of,
-    open_model,
-    protect,
+    read_with_progress,
     show,
 )
 
@@ -40,30 +49,23 @@ def evaluate(
     source_format: From = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
+    force: Force = False,
 ) -> None:
     """Measure accuracy on gold tokens: for all, seen and unseen words."""
-    from ..reports.evaluation import Evaluation, Evaluator
-
-    hmm = open_model(model, lexicon, encoding)
-    sources = find_sources(files or (), source_format, encoding, tagged=True)
-    protect(report, model, lexicon, *(source.path for source in sources))
-    result = Evaluation()
-    for part in in_order(
-        Evaluator(hmm, exact, detailed=report is not None), blocks_of(sources), jobs
-    ):
+    sources = find_sources(files or (), source_format, Reading(encoding, tagged=True))
+    opened = open_model(model, lexicon, encoding)
+    if report is not None:
+        Guard(sources, opened.files, force).check_file(report, "report")
+    evaluator, result = Evaluator(opened.model, exact, detailed=report is not None), Evaluation()
+    for part in in_order(evaluator, read_with_progress(sources), jobs):
         result.add(part)
     names = ", ".join(files or ["standard input"])
     if not result.summary()["accuracy"]:
-        raise ValueError(f"{names}: no word has a gold {' or '.join(hmm.model.about.columns[:2])}")
+        wanted = " or ".join(opened.model.trained_columns[:2])
+        raise ValueError(f"{names}: no word has a gold {wanted}")
     if report is not None:
-        from ..reports.page import render_page
-
-        write_whole(
-            report,
-            render_page(result, names, model or "the bundled English model").encode(
-                "utf-8", "replace"
-            ),
-        )
+        page = render_page(result, names, model or "the bundled English model")
+        write_whole(report, page.encode("utf-8", "replace"))
     show([json.dumps(result.summary()) + "\n" if as_json else str(result)])
 
 
@@ -83,16 +85,16 @@ def explain(
     lexicon: Lexicon = None,
     exact: Exact = False,
     lang: Lang = None,
+    force: Force = False,
 ) -> None:
     """Show why a sentence gets its tags."""
-    hmm = open_model(model, lexicon)
+    opened = open_model(model, lexicon)
+    if output is not None:
+        Guard((), opened.files, force).check_file(output, "picture of a trellis")
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
-        words = [
-            word for sentence in split_text(text, 0, lang or hmm.lang) for word in sentence.words
-        ]
-    protect(output, model, lexicon)
-    explanation = hmm.explain(words, given, forward=forward, exact=exact)
+        words = opened.splitter(lang)(Batch.of_texts(Strings.of([text]))).words.tolist()
+    explanation = HMM(opened.model).explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)
     show([f"{explanation}\n"])
@@ -105,18 +107,15 @@ def sample(
     max_length: Annotated[
         int | None, typer.Option(min=1, help="Cut sentences off at this length.")
     ] = None,
-    to: Annotated[str, typer.Option(help=f"The output's format: {', '.join(WRITABLE)}.")] = "tsv",
+    to: Annotated[str, typer.Option(help=f"The output's format: {WRITABLE}.")] = "tsv",
 ) -> None:
     """Draw tagged sentences from the model."""
-    render = FORMATS[to].render if to in WRITABLE else None
-    if render is None:
-        raise ValueError(f"cannot write the format {to!r}; --to takes {', '.join(WRITABLE)}")
-    drawn = open_model(model).sample(n, seed, max_length=max_length)
-    sentences = [
-        Sentence([word for word, _ in tokens], tags=[tag for _, tag in tokens]) for tokens in drawn
-    ]
-    context = Context("the sample")
-    write(Target(None, to, ()), [Piece.of(render(sentences, context), context)])
+    target = Target(None, writer_for(to), ())
+    drawn = HMM(open_model(model).model).sample(n, seed, max_length=max_length)
+    batches = (
+        replace(batch, columns={"tag": batch.columns["tag"]}) for batch in tagged_batches(drawn)
+    )
+    write(Output(target), map(target.writer.render, batches))
 
 
 def info(
@@ -127,7 +126,7 @@ def info(
     ] = False,
 ) -> None:
     """Describe a model."""
-    hmm = open_model(model)
+    hmm = HMM(open_model(model).model)
     if tables and hmm.variant != "textbook":
         raise ValueError(
             "only a textbook model has the tables π, A and B; train one with --variant textbook"

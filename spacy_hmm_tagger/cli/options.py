@@ -1,17 +1,26 @@
 """What several commands share."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..files import PIPELINE_MODEL
-from ..formats.corpus import FORMATS, Block, Source
+from ..data.batch import Batch
+from ..formats.base import Source
+from ..formats.registry import FORMATS
+from ..imports import on_demand
+from ..jobs.writing import read_all
 
-if TYPE_CHECKING:
-    from ..hmm import HMM
+_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([_-][A-Za-z0-9_-]+)?")
+
+
+def _language_code(lang: str | None) -> str | None:
+    if lang is not None and not _LANGUAGE_CODE.fullmatch(lang):
+        raise ValueError(f"--lang takes a code such as fr or xx; got {lang!r}")
+    return lang
+
 
 Files = Annotated[
     list[str] | None,
@@ -32,7 +41,15 @@ Encoding = Annotated[str, typer.Option(help="The input's encoding.")]
 Lexicon = Annotated[
     str | None, typer.Option(help="A file of word<TAB>tag... lines that limits those words.")
 ]
-Lang = Annotated[str | None, typer.Option(help="The language of raw text. [default: the model's]")]
+Lang = Annotated[
+    str | None,
+    typer.Option(
+        callback=_language_code, help="The language's code. [default: the model's, or xx]"
+    ),
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Allow an output that would destroy something.")
+]
 Exact = Annotated[bool, typer.Option("--exact", help="Do not prune the lattice. Much slower.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="How many cores to use.")]
@@ -41,71 +58,22 @@ Scheduler = Annotated[
 ]
 
 
-def open_model(path: str | None, lexicon: str | None = None, encoding: str = "utf-8") -> "HMM":
-    from ..formats.lexicon import read_lexicon
-    from ..formats.tables import TABLE_ENDINGS, read_tables
-    from ..hmm import HMM
-
-    if path is None:
-        hmm = HMM.english()
-    elif Path(path).is_dir():
-        saved = sorted(Path(path).glob(f"*/{PIPELINE_MODEL}")) or sorted(
-            Path(path).glob(PIPELINE_MODEL)
-        )
-        if len(saved) != 1:
-            raise ValueError(
-                f"{path}: a pipeline needs one fitted hmm_tagger, and this has {len(saved)}; "
-                "after `spacy train`, name the folder model-best"
-            )
-        hmm = HMM.load(saved[0])
-    elif path.lower().endswith(TABLE_ENDINGS):
-        tables = read_tables(path)
-        try:
-            hmm = HMM.from_tables(**tables)
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-    else:
-        hmm = HMM.load(path)
-    if lexicon is None:
-        return hmm
-    return hmm.with_lexicon({**hmm.model.lexicon, **read_lexicon(lexicon, hmm.tags, encoding)})
-
-
-def blocks_of(sources: Sequence[Source]) -> Iterator[Block]:
-    """All blocks of the sources, with progress if standard error is a terminal."""
-    blocks = (block for source in sources for block in source.blocks())
+def read_with_progress(sources: Sequence[Source]) -> Iterator[Batch]:
+    """Progress is shown if standard error is a terminal."""
     if not sys.stderr.isatty():
-        yield from blocks
+        yield from read_all(sources)
         return
-    from tqdm import tqdm
-
-    plain = all(
-        Path(s.path).is_file() and s.format != "csv" and not s.path.lower().endswith(".gz")
-        for s in sources
-    )
-    total = sum(Path(source.path).stat().st_size for source in sources) if plain else None
-    with tqdm(
-        total=total, unit="B", unit_scale=True, leave=False, delay=0.2, desc="reading"
-    ) as bar:
-        for block in blocks:
-            yield block
-            bar.update(len(block.content))
-
-
-def protect(output: str | None, *inputs: str | None) -> None:
-    """Refuse to write over an input that the output could not stand in for."""
-    existing = [path for path in inputs if path and Path(path).is_file()]
-    if output and Path(output).is_file() and any(map(Path(output).samefile, existing)):
-        raise ValueError(
-            f"{output}: this input would be lost under the output; choose another name"
-        )
+    with on_demand("tqdm").tqdm(unit=" words", unit_scale=True, leave=False, delay=0.5) as bar:
+        for batch in read_all(sources):
+            yield batch
+            bar.update(batch.words.data.count(b" ") if batch.is_raw else len(batch))
 
 
 def show(texts: Iterable[str]) -> None:
     """Print results as UTF-8, whatever the locale."""
     for text in texts:
         sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
-    sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
 
 
 def fail_on(failures: Sequence[str]) -> None:

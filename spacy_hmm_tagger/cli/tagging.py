@@ -5,30 +5,37 @@ from typing import Annotated
 
 import typer
 
-from ..core.labels import DETAILS
-from ..formats.corpus import WRITABLE, ending_of, find_sources, format_of
-from ..jobs.parallel import in_order
-from ..jobs.tagging import Tagger, convert_block
-from ..jobs.writing import is_folder, plan, write_all
+from ..data.labels import DETAILS
+from ..formats.base import STANDARD_INPUT, Reading
+from ..formats.registry import WRITABLE, ending_of, format_of
+from ..formats.sources import find_sources
+from ..jobs.dask import tag_files
+from ..jobs.models import open_model
+from ..jobs.scoring import Ranker, Scorer
+from ..jobs.tagging import Converting, Tagging
+from ..jobs.targets import is_folder, plan
+from ..jobs.writing import checked_outputs, write_all
+from ..model.annotator import Annotator
+from ..parallel import in_order
+from ..segment.rules import SpacyRules
 from .options import (
     AsJson,
     Encoding,
     Exact,
     Files,
+    Force,
     From,
     Jobs,
     Lang,
     Lexicon,
     ModelPath,
     Scheduler,
-    blocks_of,
     fail_on,
-    open_model,
-    protect,
+    read_with_progress,
     show,
 )
 
-To = Annotated[str | None, typer.Option(help=f"The output's format: {', '.join(WRITABLE)}.")]
+To = Annotated[str | None, typer.Option(help=f"The output's format: {WRITABLE}.")]
 
 
 def tag(
@@ -57,48 +64,47 @@ def tag(
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Tag raw text, tokens or a corpus."""
-    hmm = open_model(model, lexicon, encoding)
-    sources = find_sources(files or (), source_format, encoding, lang or hmm.lang)
-    details = [
-        name
-        for name, wanted in zip(DETAILS, (confidence, alternatives, unseen), strict=True)
-        if wanted
-    ]
+    sources = find_sources(files or (), source_format, Reading(encoding))
     folder = is_folder(output, sources) or scheduler is not None and not ending_of(output or "")
     targets = plan(sources, output, to, folder)
-    if details and any(target.format == "slash" for target in targets):
-        raise ValueError(f"slash has no room for --{details[0]}; add --to tsv, conllu or jsonl")
-    protect(output, model, lexicon)
-    tagger = Tagger(hmm, keep_tags, details, exact)
-    if scheduler is None:
-        write_all(tagger, targets, blocks_of, jobs)
-        return
-    if output is None or not folder and len(sources) > 1:
-        raise ValueError("with --scheduler, each input gets its own output; name a folder with -o")
-    from ..cluster import tag_files
+    asked = dict(zip(DETAILS, (confidence, alternatives, unseen), strict=True))
+    details = [name for name in DETAILS if asked[name]]
+    for target in targets:
+        for name in set(details) - target.writer.holds:
+            advice = "add --to tsv, conllu or jsonl"
+            raise ValueError(f"{target.writer.format} has no room for --{name}; {advice}")
 
-    fail_on(tag_files(scheduler, tagger, targets))
+    opened = open_model(model, lexicon, encoding)
+    job = Tagging(Annotator(opened.model, opened.splitter(lang), keep_tags, details, exact))
+    outputs = checked_outputs(job, targets, opened.files, force)
+    if scheduler is None:
+        write_all(job, outputs, read_with_progress, jobs)
+    else:
+        fail_on(tag_files(scheduler, job, outputs))
 
 
 def convert(
     file: Annotated[str, typer.Argument(help="A file or a folder; - is standard input.")],
     out: Annotated[str, typer.Argument(help="A file or a folder; - is standard output.")],
     to: To = None,
-    lang: Annotated[str, typer.Option(help="The language of raw text.")] = "xx",
+    lang: Lang = None,
     source_format: From = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
 ) -> None:
     """Write a corpus in another format."""
-    sources = find_sources([file], source_format, encoding, lang)
-    folder = is_folder(out, sources)
-    if to is None and not folder and out != "-" and format_of(out) not in WRITABLE:
+    sources = find_sources([file], source_format, Reading(encoding))
+    folder, known = is_folder(out, sources), format_of(out)
+    if to is None and not folder and out != STANDARD_INPUT and not (known and known.writer):
         raise ValueError(
-            f"{out}: cannot write the ending {ending_of(out)!r}; --to takes {', '.join(WRITABLE)}"
+            f"{out}: cannot write the ending {ending_of(out)!r}; --to takes {WRITABLE}"
         )
-    targets = [replace(target, encoding="utf-8") for target in plan(sources, out, to, folder)]
-    write_all(convert_block, targets, blocks_of, 1)
+    targets = [replace(target, recodes=True) for target in plan(sources, out, to, folder)]
+    job = Converting(SpacyRules(lang or "xx"))
+    write_all(job, checked_outputs(job, targets, (), force), read_with_progress)
 
 
 def score(
@@ -113,11 +119,10 @@ def score(
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's log-likelihood, perplexity and words."""
-    from ..jobs.scoring import Scorer
-
-    hmm = open_model(model, lexicon, encoding)
-    sources = find_sources(files or (), source_format, encoding, lang or hmm.lang)
-    show(in_order(Scorer(hmm, as_json, exact), blocks_of(sources), jobs))
+    sources = find_sources(files or (), source_format, Reading(encoding))
+    opened = open_model(model, lexicon, encoding)
+    annotator = Annotator(opened.model, opened.splitter(lang), exact=exact)
+    show(in_order(Scorer(annotator, as_json), read_with_progress(sources), jobs))
 
 
 def nbest(
@@ -133,8 +138,7 @@ def nbest(
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's best sequences of tags, with their log scores."""
-    from ..jobs.scoring import Ranker
-
-    hmm = open_model(model, lexicon, encoding)
-    sources = find_sources(files or (), source_format, encoding, lang or hmm.lang)
-    show(in_order(Ranker(hmm, n, as_json, exact), blocks_of(sources), jobs))
+    sources = find_sources(files or (), source_format, Reading(encoding))
+    opened = open_model(model, lexicon, encoding)
+    annotator = Annotator(opened.model, opened.splitter(lang), exact=exact)
+    show(in_order(Ranker(annotator, n, as_json), read_with_progress(sources), jobs))

@@ -1,23 +1,37 @@
 """hmm-tagger train"""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..core.labels import VARIANTS, checked_columns, checked_lang, checked_variant
-from ..formats.corpus import find_sources, format_of
-from ..formats.streams import display_name
-from .options import Encoding, Files, From, Jobs, Scheduler, blocks_of, fail_on, open_model, protect
+from ..api import HMM
+from ..data.labels import VARIANTS
+from ..formats.base import Reading
+from ..formats.sources import find_sources
+from ..jobs.dask import count_files
+from ..jobs.guard import Guard
+from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
+from ..model.annotator import Annotator
+from ..model.counts import count
+from ..model.training import refine
+from .options import (
+    Encoding,
+    Files,
+    Force,
+    From,
+    Jobs,
+    Lang,
+    Scheduler,
+    fail_on,
+    read_with_progress,
+)
 
 
 def train(
     output: Annotated[str, typer.Option("--output", "-o", help="Where to save the model.")],
     files: Files = None,
-    lang: Annotated[
-        str | None, typer.Option(help="Picks the tokeniser for raw text. [default: xx]")
-    ] = None,
+    lang: Lang = None,
     variant: Annotated[
         str | None, typer.Option(help=f"{', '.join(VARIANTS)}. [default: trigram]")
     ] = None,
@@ -39,68 +53,35 @@ def train(
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Fit a model on tagged files."""
-    from ..core.counts import Counter
-    from ..core.model import Model
-    from ..hmm import HMM
-    from ..jobs.counting import count
-
-    hmm = (
-        None
-        if base is None
-        else open_model(None if base == "english" and not Path(base).exists() else base)
-    )
-    lang = checked_lang(lang or (hmm.lang if hmm else "xx"))
-    if len(lang) > 3 and lang.isalpha():
-        raise ValueError(f"--lang takes a code such as fr or xx; got {lang!r}")
-    variant = checked_variant(variant or (hmm.variant if hmm else "trigram"))
-    wanted = checked_columns(labels or (hmm.model.about.wanted if hmm else None))
-    only_refine = bool(hmm and untagged and not files)
-    sources = [] if only_refine else find_sources(files or (), source_format, encoding, tagged=True)
-    raw = [
-        source
-        for path in untagged or ()
-        for source in find_sources(
-            [path],
-            None if format_of(path) or Path(path).is_dir() else source_format,
-            encoding,
-            lang,
-        )
-    ]
-    protect(output, *(source.path for source in sources + raw))
+    base_model = open_base(base)
+    recipe = recipe_for(base_model, variant, lang, labels)
+    only_refine = bool(base and untagged and not files)
+    reading = Reading(encoding, tagged=True)
+    sources = [] if only_refine else find_sources(files or (), source_format, reading)
+    raw = untagged_sources(untagged or (), source_format, encoding)
+    guard = Guard(sources + raw, (), force)
+    guard.check_file(output, "model")
 
     failures: list[str] = []
     if scheduler is None:
-        counts = count(blocks_of(sources), wanted, jobs) if sources else Counter().counts()
+        counts = count(read_with_progress(sources), recipe.wanted, jobs)
     else:
-        from ..cluster import count_files
-
-        counts, failures = count_files(scheduler, sources, wanted)
-    if failures and not counts.entries:
+        guard.check_file(partial := f"{output}.partial", "model")
+        counts, failures = count_files(scheduler, sources, recipe.wanted)
+    if not len(counts):
         fail_on(failures)
-    counts = counts.weighted(weight)
-    try:
-        if hmm is None:
-            hmm = HMM(Model.fit(counts, variant, lang, wanted))
-        elif sources or (variant, lang, list(wanted)) != (
-            hmm.variant,
-            hmm.lang,
-            hmm.model.about.wanted,
-        ):
-            hmm = HMM(hmm.model.with_counts(counts, variant, lang, wanted))
-    except ValueError as error:
-        names = ", ".join(display_name(source.path) for source in sources[:3]) + ", ..." * (
-            len(sources) > 3
-        )
-        raise ValueError(f"{names or base}: {error}") from None
+    model = fit_on(sources, counts.weighted(weight), base_model, recipe)
     if failures:
-        hmm.save(f"{output}.partial")
-        advice = f"the other files are in {output}.partial; pass it as --base with the mended ones"
+        HMM(model).save(partial)
+        advice = f"the other files are in {partial}; pass it as --base with the mended ones"
         fail_on([*failures, advice])
     if raw:
-        sentences = [sentence.words for block in blocks_of(raw) for sentence in block.sentences()]
-        hmm = hmm.refined(sentences, rounds=rounds, anchor=anchor)
+        batches = list(map(Annotator(model).split, read_with_progress(raw)))
+        model = refine(model, batches, rounds, anchor)
+    hmm = HMM(model)
     hmm.save(output)
     facts = hmm.info()
     print(

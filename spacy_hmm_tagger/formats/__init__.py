@@ -1,1 +1,1 @@
-"""Readers and writers for corpus formats, one module a format."""
+"""A reader for each format, which yields batches, and for some a writer, which takes them."""

@@ -1,122 +1,193 @@
-"""CoNLL-U. Sentences remember their text, so that writing them back changes only what was set."""
+"""Reads CoNLL-U. A batch keeps its bytes, so that writing it back changes only what was set."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-from .conllu_rows import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, MISC, UPOS, XPOS, Rows
-from .sentence import NOTHING, Context, Sentence, check_writable, printed
+import numpy as np
 
-LABEL_COLUMNS = {"pos": UPOS, "tag": XPOS, "morph": FEATS}
+from ..compiled.jit import helper, kernel
+from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Original
+from ..data.labels import DETAILS
+from ..data.strings import Strings, join
+from ..errors import shortened
+from .base import Source
+from .cells import with_details, with_underscores
+from .grid import Grid
+from .streams import AFTER_BLANK_LINE, Chunk, chunks
 
+NAME = "conllu"
+FIELDS = ("id", "word", "lemma", "pos", "tag", "morph", "head", "deprel", "deps", "misc")
+COLUMNS = frozenset(FIELDS[2:8])
+NO_SPACE = "SpaceAfter=No"
 
-class Place(NamedTuple):
-    rows: Rows
-    own: slice
-
-    def column(self, number: int) -> list[str]:
-        return self.rows.column(number)[self.own]
-
-
-def _multiwords(rows: Rows, first: int, stop: int) -> Iterator[tuple[int, int, str]]:
-    for row in sorted(rows.ranges.keys() & range(first, stop)):
-        fields = rows.ranges[row]
-        start, last = map(int, fields[ID].split("-"))
-        if start < last and row + last - start < stop:
-            yield row - first, row - first + last - start + 1, fields[FORM]
-
-
-def parse(text: str, context: Context) -> list[Sentence]:
-    """The last sentence is always empty, so that even a text of comments alone is written back."""
-    rows = Rows(text, context)
-    words, tags, pos, morphs = map(rows.column, (FORM, XPOS, UPOS, FEATS))
-    sentences = []
-    for first, stop in pairwise(rows.bounds.tolist()):
-        own = slice(first, stop)
-        sentence = Sentence(words[own], int(rows.lines[first]), tags[own], pos[own], morphs[own])
-        sentence.origin = Place(rows, own)
-        if not rows.ranges.keys().isdisjoint(range(first, stop)):
-            sentence.multiwords = list(_multiwords(rows, first, stop))
-        sentences.append(sentence)
-    return [*sentences, Sentence([], origin=Place(rows, slice(0)))]
+_N_FIELDS, _FORM = len(FIELDS), FIELDS.index("word")
+_WORD, _RANGE, _EMPTY_NODE, _COMMENT, _BLANK, _IRREGULAR = range(6)
+_MAX_DIGITS = 9
+_ID = re.compile(rf"([0-9]{{1,{_MAX_DIGITS}}})(?:([-.])([0-9]{{1,{_MAX_DIGITS}}}))?")
+_KIND_BY_SIGN = {None: _WORD, "-": _RANGE, ".": _EMPTY_NODE}
+_ZERO, _NINE, _HASH, _HYPHEN = b"09#-"
+_KEYWORD_BYTES = len("#   newpar")  # how far into a comment such a word may end
 
 
-def line_of(sentence: Sentence, word: int) -> int:
-    place = sentence.origin
-    return int(place.rows.lines[place.own][word]) if isinstance(place, Place) else sentence.line
+@helper
+def _read_number(data: bytes, at: int, end: int) -> tuple[int, int]:
+    """The value of the digits at a place, and where they end."""
+    number, end = 0, min(end, at + _MAX_DIGITS)
+    while at < end and _ZERO <= data[at] <= _NINE:
+        number = 10 * number + data[at] - _ZERO
+        at += 1
+    return number, at
 
 
-def spaces_of(sentence: Sentence) -> Sequence[bool]:
-    """Whether a space follows each word. Words that are only written as one get spaces between."""
-    place = sentence.origin
-    if not isinstance(place, Place):
-        return sentence.spaces or [True] * len(sentence.words)
-    spaces = ["SpaceAfter=No" not in misc for misc in place.column(MISC)]
-    for first, stop, form in sentence.multiwords:
-        spaces[first:stop] = ["".join(sentence.words[first:stop]) != form] * (stop - first)
-        spaces[stop - 1] = "SpaceAfter=No" not in place.rows.ranges[place.own.start + first][MISC]
-    return spaces
+@kernel
+def _classify(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, row_starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's kind; and for a word its ID, for a range how many words it spans."""
+    kinds = np.empty(len(row_starts) - 1, np.uint8)
+    numbers = np.empty(len(kinds), np.int64)
+    for row in range(len(kinds)):
+        cell, width = row_starts[row], row_starts[row + 1] - row_starts[row]
+        start, end = starts[cell], ends[cell]
+        kind, number = _IRREGULAR, 0
+        if start == end:
+            kind = _BLANK if width == 1 else _IRREGULAR
+        elif data[start] == _HASH:
+            kind = _COMMENT
+        elif width == _N_FIELDS and starts[cell + _FORM] < ends[cell + _FORM]:
+            number, at = _read_number(data, start, end)
+            if at == end:
+                kind = _WORD
+            elif at > start and data[at] == _HYPHEN and at + 1 < end:
+                last, at = _read_number(data, at + 1, end)
+                kind, number = _RANGE if at == end else _IRREGULAR, last - number + 1
+        kinds[row], numbers[row] = kind, number
+    return kinds, numbers
 
 
-def syntax_of(sentence: Sentence) -> dict[str, Any]:
-    """The lemmas and the tree, as arguments of a Doc, for the components beside the tagger."""
-    n, place = len(sentence.words), sentence.origin
-    flat = {"sent_starts": [i == 0 for i in range(n)]}
-    if not isinstance(place, Place):
-        return flat
-    pairs = zip(place.column(LEMMA), sentence.words, strict=True)
-    lemmas = {"lemmas": ["" if lemma == "_" != word else lemma for lemma, word in pairs]}
-    heads = [
-        int(head) if head.isdecimal() and len(head) < 9 else n + 1 for head in place.column(HEAD)
-    ]
-    if heads.count(0) != 1 or max(heads) > n:
-        return lemmas | flat
-    deps = [dep if head else "ROOT" for dep, head in zip(place.column(DEPREL), heads, strict=True)]
-    return {
-        **lemmas,
-        "heads": [head - 1 if head else i for i, head in enumerate(heads)],
-        "deps": deps,
-    }
+def _classify_irregular(line: str, number: int, source: Source) -> tuple[int, int]:
+    """`_classify`, for a line with stray spaces or marks, or with a fault."""
+    content, fields = line.lstrip("\ufeff").strip(), line.split("\t")
+    identifier = fields[0].lstrip("\ufeff").strip()
+    if not content:
+        return _BLANK, 0
+    if content[0] == "#" or number == 1 and identifier.upper() == "ID":
+        return _COMMENT, 0
+    if len(fields) < _N_FIELDS or "".join(fields[_N_FIELDS:]).strip():
+        found = content.count("\t") + 1
+        raise source.error(number, f"CoNLL-U has 10 columns between tabs, and this row has {found}")
+    if not fields[_FORM]:
+        raise source.error(number, "the word is missing")
+    if not (match := _ID.fullmatch(identifier)):
+        raise source.error(number, f"{shortened(identifier)} is not the ID of a word")
+    first, sign, last = match.groups()
+    return _KIND_BY_SIGN[sign], int(last) - int(first) + 1 if last else int(first)
 
 
-def _blank_rows(sentence: Sentence, context: Context) -> Iterator[str]:
-    check_writable(sentence, sentence.words, "\t\n\r", "conllu", context)
-    for name in LABEL_COLUMNS:
-        check_writable(
-            sentence, list(filter(None, sentence.column(name))), "\t\n\r", "conllu", context
-        )
-    ranges = {first: (stop, form) for first, stop, form in sentence.multiwords}
-    for i, (word, space) in enumerate(zip(sentence.words, spaces_of(sentence), strict=True)):
-        if i in ranges:
-            yield f"{i + 1}-{ranges[i][0]}\t{ranges[i][1]}" + "\t_" * 8 + "\n"
-        yield f"{i + 1}\t{word}" + "\t_" * 7 + ("\t_\n" if space else "\tSpaceAfter=No\n")
-    yield "\n" * bool(sentence.words)
+class _Rows:
+    """A chunk's rows, by kind."""
 
+    def __init__(self, chunk: Chunk, source: Source) -> None:
+        self.grid = grid = Grid(chunk.data)
+        self.kinds, self.numbers = _classify(*grid.cells.spans, grid.row_starts)
+        if len(irregular := np.flatnonzero(self.kinds == _IRREGULAR)):
+            for row, line in zip(irregular, grid.lines().take(irregular).tolist(), strict=True):
+                found = _classify_irregular(line, chunk.first_line + int(row), source)
+                self.kinds[row], self.numbers[row] = found
+        self.words = self.of_kind(_WORD)
+        blanks = self.words.searchsorted(self.of_kind(_BLANK))
+        self.sentence_starts = np.union1d([0, len(self.words)], blanks)
+        first_cells = grid.row_starts[self.words]
+        self.fields = {name: grid.cells.take(first_cells + k) for k, name in enumerate(FIELDS)}
 
-def _with_detail(misc: str, name: str, value: Any) -> str:
-    key = name.capitalize() + "="
-    kept = [item for item in misc.split("|") if item not in NOTHING and not item.startswith(key)]
-    shown = printed(value).replace("|", "%7C").replace("=", "%3D").replace(" ", ";")
-    return "|".join([*kept, key + shown])
+    def of_kind(self, kind: int) -> np.ndarray:
+        return np.flatnonzero(self.kinds == kind)
 
+    def cells(self, rows: np.ndarray, field: str) -> Strings:
+        return self.grid.cells.take(self.grid.row_starts[rows] + FIELDS.index(field))
 
-def render(sentences: Sequence[Sentence], context: Context) -> str:
-    """Write all the sentences of one parsed text, or sentences from another format."""
-    if sentences and isinstance(sentences[0].origin, Place):
-        rows = sentences[0].origin.rows
-    else:
-        rows = Rows("".join(row for s in sentences for row in _blank_rows(s, context)), context)
-    cells = {}
-    for name, number in LABEL_COLUMNS.items():
-        values = chain.from_iterable(sentence.column(name) for sentence in sentences)
-        pairs = zip(values, rows.column(number), strict=True)
-        cells[number, number] = [(new or old and "_").encode() for new, old in pairs]
-    if names := sentences and sentences[0].details:
-        column = rows.column(MISC)
+    def ranges(self) -> tuple[np.ndarray, Multiwords]:
+        """The rows of the multiword tokens, and the tokens."""
+        rows = self.of_kind(_RANGE)
+        firsts = self.words.searchsorted(rows)
+        found = Multiwords(firsts, firsts + self.numbers[rows], self.cells(rows, "word"))
+        multiwords, kept = found.within(self.sentence_starts)
+        return rows[kept], multiwords
+
+    def openings(self, starts_file: bool) -> np.ndarray:
+        rows = self.of_kind(_COMMENT)
+        data, starts, ends = self.cells(rows, "id").spans
+        keywords = Strings(data, starts, np.minimum(ends, starts + _KEYWORD_BYTES))
+        sentences = self.sentence_starts.searchsorted(self.words.searchsorted(rows), "right") - 1
+        openings = np.full(len(self.sentence_starts), SENTENCE)
+        for keyword, opening in ((b"newpar", PARAGRAPH), (b"newdoc", DOCUMENT)):
+            openings[sentences[keywords.contains(keyword)]] = opening
+        if starts_file:
+            openings[0] = DOCUMENT
+        return openings[:-1]
+
+    def extras(self) -> set[str]:
+        notes = {
+            item.partition("=")[0]
+            for cell in self.fields["misc"].distinct()
+            for item in cell.strip().split("|")
+            if item not in ("", "_", NO_SPACE)
+        }
+        found = {name.lower() if name.lower() in DETAILS else "notes in MISC" for name in notes}
+        present = {
+            "comments": (self.kinds == _COMMENT).any(),
+            "empty nodes": (self.kinds == _EMPTY_NODE).any(),
+            "enhanced dependencies": self.fields["deps"].filled().any(),
+        }
+        return found | {kind for kind, is_present in present.items() if is_present}
+
+    def rewrite(self, batch: Batch) -> bytes:
+        changed = {
+            name: with_underscores(column)
+            for name, column in batch.columns.items()
+            if name in self.fields and column is not self.fields[name]
+        }
+        if batch.details:
+            changed["misc"] = with_details(self.fields["misc"], batch)
+        return self._replace(changed) if changed and len(batch) else self.grid.cells.data
+
+    def _replace(self, changed: Mapping[str, Strings]) -> bytes:
+        """Each word contributes the bytes up to its first new cell, and all up to its last."""
+        data, places = self.grid.cells.data, sorted(map(FIELDS.index, changed))
+        names = FIELDS[places[0] : places[-1] + 1]
+        starts, ends = self.fields[names[0]].spans.starts, self.fields[names[-1]].spans.ends
+        parts: list[Strings | str] = [Strings(data, np.append(0, ends[:-1]), starts)]
         for name in names:
-            details = chain.from_iterable((s.details or {})[name] for s in sentences)
-            column = [
-                _with_detail(misc, name, value) for misc, value in zip(column, details, strict=True)
-            ]
-        cells[MISC, MISC] = list(map(str.encode, column))
-    return rows.replaced(cells).decode()
+            parts += [changed.get(name, self.fields[name]), "\t"]
+        return join(parts[:-1]).data + data[ends[-1] :]
+
+
+def _batch_of(chunk: Chunk, source: Source) -> Batch:
+    rows = _Rows(chunk, source)
+    lines = rows.words + chunk.first_line
+    restarts = rows.numbers[rows.words] == 1
+    restarts[rows.sentence_starts[:-1]] = False
+    if restarts.any():
+        cause = "a sentence starts here, but no blank line comes before it"
+        raise source.error(lines[restarts][0], cause)
+
+    range_rows, multiwords = rows.ranges()
+    spaces = ~rows.fields["misc"].contains(NO_SPACE.encode())
+    spaces[multiwords.stops - 1] &= ~rows.cells(range_rows, "misc").contains(NO_SPACE.encode())
+    return Batch(
+        rows.fields["word"],
+        rows.sentence_starts,
+        {name: rows.fields[name] for name in FIELDS if name in COLUMNS},
+        spaces=spaces,
+        multiwords=multiwords,
+        openings=rows.openings(chunk.first_line == 1),
+        source=source.name,
+        first_line=chunk.first_line,
+        lines=lines,
+        original=Original(NAME, rows.extras, rows.rewrite),
+    )
+
+
+def read(source: Source) -> Iterator[Batch]:
+    return map(partial(_batch_of, source=source), chunks(source, AFTER_BLANK_LINE))

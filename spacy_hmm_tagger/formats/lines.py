@@ -1,46 +1,54 @@
 """The formats with a sentence a line: bare tokens, and word/TAG."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from .sentence import Context, Sentence, shortened
+import numpy as np
 
-
-def parse_tokens(text: str, context: Context) -> list[Sentence]:
-    return [
-        Sentence(words, number)
-        for number, line in context.numbered(text)
-        if (words := line.split())
-    ]
-
-
-def parse_slash(text: str, context: Context) -> list[Sentence]:
-    sentences = parse_tokens(text, context)
-    for sentence in sentences:
-        words, _, tags = zip(*(token.rpartition("/") for token in sentence.words), strict=True)
-        if "" in words or "" in tags:
-            token = next(
-                t
-                for t, word, tag in zip(sentence.words, words, tags, strict=True)
-                if not (word and tag)
-            )
-            raise context.error(sentence.line, f"{shortened(token)} is not of the form word/TAG")
-        sentence.words, sentence.tags = list(words), tags
-    return sentences
+from ..data.batch import Batch
+from ..data.characters import SPACE, line_ends, properties_of, split_at_spaces, stripped
+from ..data.strings import Strings, either, join
+from ..errors import shortened
+from .base import Source, Writer
+from .cells import with_underscores
+from .streams import AFTER_LINE, chunks
 
 
-def render_slash(sentences: Sequence[Sentence], context: Context) -> str:
-    lines = []
-    for sentence in sentences:
-        tags = sentence.shown_tags()
-        tokens = list(map("/".join, zip(sentence.words, tags, strict=True)))
-        line = " ".join(tokens)
-        if line.split() != tokens or "/" in "".join(tags) or "" in sentence.words:
-            pairs = zip(tokens, sentence.words, tags, strict=True)
-            token = next(t for t, word, tag in pairs if t.split() != [t] or "/" in tag or not word)
-            cause = "a word with a space in it, or a tag with a slash"
-            raise context.error(
-                sentence.line, f"slash cannot hold {shortened(token)}: {cause}; write tsv instead"
-            )
-        if line:
-            lines.append(" " * line.startswith("\ufeff") + line + "\n")
-    return "".join(lines)
+def read_tokens(source: Source) -> Iterator[Batch]:
+    for data, first_line in chunks(source, AFTER_LINE, shrink=12):
+        words = split_at_spaces(data)
+        line_starts = np.concatenate(
+            [[0], words.starts.searchsorted(line_ends(data)), [len(words)]]
+        )
+        lines = np.repeat(first_line + np.arange(len(line_starts) - 1), np.diff(line_starts))
+        yield Batch(
+            words, np.unique(line_starts), source=source.name, first_line=first_line, lines=lines
+        )
+
+
+def read_slash(source: Source) -> Iterator[Batch]:
+    for batch in read_tokens(source):
+        data, starts, ends = batch.words.spans
+        slashes = starts + batch.words.last_place_of(b"/")
+        if len(faults := np.flatnonzero((slashes <= starts) | (slashes + 1 == ends))):
+            token = shortened(batch.words[faults[0]])
+            raise batch.error(faults[0], f"{token} is not of the form word/TAG")
+        words, tags = Strings(data, starts, slashes), Strings(data, slashes + 1, ends)
+        yield replace(batch, words=words, columns={"tag": tags})
+
+
+class SlashWriter(Writer):
+    format = "slash"
+    holds = frozenset({"tag"})
+
+    def cells(self, batch: Batch) -> Mapping[str, Strings]:
+        return {"tag": batch.shown_tags()}
+
+    def render_afresh(self, batch: Batch) -> bytes:
+        tags = with_underscores(batch.shown_tags())
+        tokens = join([batch.words, "/", tags])
+        unfit = (properties_of(tokens) & SPACE > 0) | tags.contains(b"/")
+        unfit |= stripped(batch.words).sizes < np.maximum(batch.words.sizes, 1)
+        advice = ": a word with a space in it, or a tag with a slash; write tsv instead"
+        self.refuse(batch, tokens, unfit, advice)
+        return join([tokens, either(batch.ends_sentence(), "\n", " ")]).data

@@ -1,4 +1,4 @@
-"""Opens inputs, and cuts them into pieces that end where a sentence does."""
+"""Opens inputs, and cuts them into chunks of UTF-8 that end where a sentence does."""
 
 import codecs
 import gzip
@@ -6,25 +6,31 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO, Literal, cast
+from typing import NamedTuple, cast
 
-from ..files import PathLike
-from .sentence import FormatError
+import numpy as np
 
-STANDARD_INPUT = "-"
-PIECE = 2**20  # characters
-MAX_PIECE = 2**26
-_PARAGRAPH_END = re.compile(r"[\r\n][ \t]*\r?\n")
-_SENTENCE_END = re.compile(r"[.!?。！？]\s")
-_UNDECODED = re.compile("[\0\ud800-\udfff]")
+from ..errors import FormatError
+from ..files import is_compressed
+from .base import STANDARD_INPUT, Source
 
-Cut = Literal["line", "blank line", "paragraph"]
+CHUNK_BYTES = 2**21  # of CoNLL-U; formats with fewer bytes to a word take a part of it
+MAX_CHUNK_BYTES = 2**26
+_TAIL = 2**12  # a cut is first looked for in so many of the last bytes
+
+Cut = Callable[[bytes], int]  # how many of some bytes are whole sentences
 
 
-def display_name(path: PathLike) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
+class Chunk(NamedTuple):
+    data: bytes
+    first_line: int
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, and without its end or a byte order mark."""
+        lines = (line.decode().removeprefix("\ufeff") for line in self.data.splitlines())
+        return enumerate(lines, self.first_line)
 
 
 def checked_encoding(encoding: str) -> str:
@@ -36,88 +42,109 @@ def checked_encoding(encoding: str) -> str:
 
 
 @contextmanager
-def open_binary(path: PathLike, content: bytes | None = None) -> Iterator[IO[bytes]]:
-    with ExitStack() as stack:
-        stream: IO[bytes] = io.BytesIO(content or b"")
-        if content is None:
-            stream = (
-                sys.stdin.buffer
-                if path == STANDARD_INPUT
-                else stack.enter_context(open(path, "rb"))
-            )
-        if str(path).lower().endswith(".gz"):
-            stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
+def unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise FormatError.at(name, 0, f"not a whole gzip file ({error})") from None
+
+
+@contextmanager
+def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
+    with ExitStack() as stack, unpacking(source.name):
+        stream = cast(io.BufferedIOBase, sys.stdin and sys.stdin.buffer)
+        if source.path != STANDARD_INPUT:
+            stream = stack.enter_context(open(source.path, "rb"))
+        if is_compressed(source.path):
+            stream = stack.enter_context(gzip.open(stream))
+        yield stream
+
+
+def count_lines(data: bytes) -> int:
+    n_feeds = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return int(n_feeds) + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+
+
+def after_last(pattern: bytes) -> Cut:
+    """Cut after the last match of a regular expression."""
+    compiled = re.compile(pattern)
+
+    def cut(data: bytes) -> int:
+        for start in (max(len(data) - _TAIL, 0), 0):
+            if ends := [match.end() for match in compiled.finditer(data, start)]:
+                return ends[-1]
+        return 0
+
+    return cut
+
+
+# A CR at the very end may be the first half of a CR LF.
+LINE_END = rb"(?:\r?\n|\r(?=[^\n]))"
+AFTER_LINE = after_last(LINE_END)
+AFTER_BLANK_LINE = after_last(LINE_END + rb"[ \t]*" + LINE_END)
+
+
+class Undecodable(Exception):
+    """Its argument is the text before the fault, in UTF-8."""
+
+
+class Transcoder:
+    """Turns the blocks of a file into UTF-8. A block may end inside a character."""
+
+    def __init__(self, encoding: str) -> None:
+        self._encoding, self._decoder = encoding, codecs.getincrementaldecoder(encoding)()
+
+    def __call__(self, block: bytes) -> bytes:
+        held = self._decoder.getstate()[0]
         try:
-            yield stream
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise FormatError.at(
-                display_name(path), 0, f"not a whole gzip file ({error})"
-            ) from None
+            if self._encoding != "utf-8":
+                data = self._decoder.decode(block, not block).encode()
+            elif held or not block.isascii():
+                self._decoder.decode(block, not block)
+                data = (held + block).removesuffix(self._decoder.getstate()[0])
+            else:
+                data = block
+        except UnicodeError as error:
+            before = (held + block)[: getattr(error, "start", 0)]
+            raise Undecodable(before.decode(self._encoding, "ignore").encode()) from None
+        if b"\0" in data:  # as in UTF-16 that is read as UTF-8
+            raise Undecodable(data.partition(b"\0")[0])
+        return data
 
 
-def count_lines(text: str) -> int:
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+def undecodable(name: str, line: int, encoding: str) -> FormatError:
+    cause = f"this is not {encoding} text; name the file's encoding with --encoding"
+    return FormatError.at(name, line, cause)
 
 
-def _rest_of_unit(stream: IO[str], cut: Cut, too_long: FormatError) -> str:
-    """Read on, from anywhere in a line, to the end of a line or of the next blank one."""
-    lines = [stream.readline(MAX_PIECE)]
-    size = len(lines[0])
-    while cut == "blank line" and size < MAX_PIECE:
-        lines.append(stream.readline(MAX_PIECE))
-        size += len(lines[-1])
-        if lines[-1].strip() in ("", "</s>"):
-            break
-    if size >= MAX_PIECE:
-        raise too_long
-    return "".join(lines)
+def chunks(source: Source, cut: Cut, shrink: int = 1) -> Iterator[Chunk]:
+    """The text of a file in chunks, which are `shrink` times smaller than CHUNK_BYTES."""
+    transcode, size = Transcoder(source.reading.encoding), max(CHUNK_BYTES // shrink, 1)
+    held, line = b"", 1
+    with open_binary(source) as stream:
+        while True:
+            block = stream.read(max(size, len(held)))  # doubling keeps a long sentence linear
+            try:
+                held += transcode(block)
+            except Undecodable as error:
+                line += count_lines(held + error.args[0])
+                raise undecodable(source.name, line, source.reading.encoding) from None
+            end = cut(held) if block else len(held)
+            if end:
+                chunk, held = Chunk(held[:end], line), held[end:]
+                line += count_lines(chunk.data)
+                yield chunk
+            elif len(held) > MAX_CHUNK_BYTES:
+                raise source.error(line, f"no sentence ends within {MAX_CHUNK_BYTES:,} bytes")
+            if not block:
+                return
 
 
-def _paragraph_pieces(stream: IO[str], too_long: FormatError) -> Iterator[str]:
-    """Cut after a paragraph. A very long one is cut after a sentence, or at least a word."""
-    text, size = "", PIECE // 4  # as a Doc, a character takes far more memory
-    while more := stream.read(size):
-        text += more
-        patterns = [_PARAGRAPH_END, _SENTENCE_END, re.compile(r"\s")][: max(len(text) // size, 1)]
-        for pattern in patterns if len(more) == size else ():
-            if ends := [
-                match.end() for match in pattern.finditer(text, len(text) - size, len(text) - 1)
-            ]:
-                end = ends[-1] + (text[ends[-1] - 1 : ends[-1] + 1] == "\r\n")
-                yield text[:end]
-                text = text[end:]
-                break
-        if len(text) > MAX_PIECE:
-            raise too_long
-    yield text
-
-
-def pieces(
-    path: PathLike, encoding: str, cut: Cut, content: bytes | None = None
-) -> Iterator[tuple[int, str]]:
-    """The text of a file in pieces, each with the number of its first line."""
-    name, line = display_name(path), 1
-    undecodable = f"this is not {encoding} text; name the file's encoding with --encoding"
-    too_long = FormatError.at(name, 0, f"{MAX_PIECE:,} characters with no {cut} end between them")
-    with open_binary(path, content) as binary:
-        stream = io.TextIOWrapper(binary, encoding, "surrogateescape", newline="")
-        texts = iter(lambda: stream.read(PIECE) + _rest_of_unit(stream, cut, too_long), "")
-        try:
-            for text in _paragraph_pieces(stream, too_long) if cut == "paragraph" else texts:
-                try:  # of the checks for an undecoded byte, this is the quickest
-                    decoded = "\0" not in text and (text.isascii() or text.encode("utf-16-le"))
-                except UnicodeEncodeError:
-                    decoded = False
-                if not decoded and (bad := _UNDECODED.search(text)):
-                    raise FormatError.at(name, line + count_lines(text[: bad.start()]), undecodable)
-                yield line, text
-                line += count_lines(text)
-        except UnicodeError:
-            raise FormatError.at(name, line, undecodable) from None
-        finally:
-            if not binary.closed:
-                stream.detach()  # standard input stays open
-
-
-def read_text(path: PathLike, encoding: str = "utf-8", content: bytes | None = None) -> str:
-    return "".join(text for _, text in pieces(path, encoding, "line", content))
+def decoded(name: str, content: bytes, encoding: str = "utf-8") -> Chunk:
+    """A small file, whole."""
+    transcode, data = Transcoder(encoding), b""
+    try:
+        data = transcode(content)
+        return Chunk(data + transcode(b""), 1)
+    except Undecodable as error:
+        raise undecodable(name, 1 + count_lines(data + error.args[0]), encoding) from None

@@ -4,34 +4,39 @@ import json
 import math
 from dataclasses import dataclass
 
-from ..formats.corpus import Block
-from ..hmm import HMM
+from ..data.batch import Batch
+from ..hmm.decoding import Decoding, decode
+from ..model.annotator import Annotator
+
+_MAX_EXPONENT = 700  # beyond it, exp overflows
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
 @dataclass(frozen=True)
 class Scorer:
-    hmm: HMM
+    annotator: Annotator
     as_json: bool = False
-    exact: bool = False
 
-    def __call__(self, block: Block) -> str:
-        sentences = [sentence.words for sentence in block.sentences() if sentence.words]
-        parts = self.hmm.model.decode(sentences, exact=self.exact)
+    def __call__(self, batch: Batch) -> str:
+        batch = self.annotator.split(batch)
+        parts = decode(self.annotator.model.tagger, batch, self.annotator.exact)
         scores = [score for part in parts for score in part.log_likelihoods().tolist()]
         lines = []
-        for words, score in zip(sentences, scores, strict=True):
+        for words, score in zip(batch.sentences(), scores, strict=True):
+            if not words:
+                continue
             per_word = -score / len(words)
-            perplexity = math.exp(per_word) if per_word < 700 else math.inf
+            perplexity = math.exp(per_word) if per_word < _MAX_EXPONENT else math.inf
             if self.as_json:
-                figures = {"log_likelihood": score, "perplexity": perplexity}
-                finite = {
-                    name: value if math.isfinite(value) else None for name, value in figures.items()
-                }
-                lines.append(json.dumps({**finite, "words": words}, ensure_ascii=False) + "\n")
+                figures = {"log_likelihood": _finite(score), "perplexity": _finite(perplexity)}
+                lines.append(json.dumps({**figures, "words": words}, ensure_ascii=False) + "\n")
             else:
                 lines.append(f"{score:.6f}\t{perplexity:.6g}\t{_one_line(' '.join(words))}\n")
         return "".join(lines)
@@ -39,26 +44,26 @@ class Scorer:
 
 @dataclass(frozen=True)
 class Ranker:
-    hmm: HMM
+    annotator: Annotator
     n: int
     as_json: bool = False
-    exact: bool = False
 
-    def __call__(self, block: Block) -> str:
+    def __call__(self, batch: Batch) -> str:
+        batch, tagger = self.annotator.split(batch), self.annotator.model.tagger
         lines = []
-        for sentence in filter(lambda sentence: sentence.words, block.sentences()):
-            try:
-                ranked = self.hmm.nbest(sentence.words, self.n, exact=self.exact)
-            except ValueError as error:
-                raise block.context.error(sentence.line, str(error)) from None
+        for number, words in enumerate(batch.sentences()):
+            if not words:
+                continue
+            sentence = batch.part(number, number + 1)
+            ranked = Decoding(tagger, sentence, self.annotator.exact).n_best(self.n)
             if self.as_json:
                 found = [{"tags": tags, "log_score": score} for tags, score in ranked]
                 lines.append(
-                    json.dumps({"words": sentence.words, "nbest": found}, ensure_ascii=False) + "\n"
+                    json.dumps({"words": words, "nbest": found}, ensure_ascii=False) + "\n"
                 )
                 continue
             for tags, score in ranked:
-                tokens = map("/".join, zip(sentence.words, tags, strict=True))
+                tokens = map("/".join, zip(words, tags, strict=True))
                 lines.append(f"{score:.6f}\t{_one_line(' '.join(tokens))}\n")
             lines.append("\n")
         return "".join(lines)

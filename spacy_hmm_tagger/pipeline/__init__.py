@@ -1,4 +1,4 @@
 """The spaCy component, its scorer and its corpus reader.
 
-spaCy imports these modules whenever it makes any pipeline, so they import the model only on use.
+spaCy imports `factory` whenever it makes any pipeline, so that module imports the others on use.
 """

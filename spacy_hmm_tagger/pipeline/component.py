@@ -3,25 +3,38 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ..core.labels import checked_columns, checked_variant
-from .annotations import EXTENSIONS, Batch, Interned, write_details, write_labels
+from ..api import HMM
+from ..data.batch import Batch
+from ..data.labels import COLUMNS, DETAILS, checked_columns, checked_variant
+from ..formats.docs import DocTable, Interner
+from ..model.annotator import Annotator
+from ..model.counts import count
+from ..model.model import Model
+from ..model.training import Recipe, fit
 from .model_slot import ModelSlot
+from .tokenizer_tags import TokenizerTags
 
-if TYPE_CHECKING:
-    from ..core.tagging import Tagging
-    from ..hmm import HMM
-
-Prediction = tuple[Batch, "Tagging"]
+EXTENSIONS = (*DETAILS, "log_likelihood")
+_DOCS_AT_ONCE = 5000  # in training
 _STREAMED_SAMPLE = 100  # what `initialize` gets under max_epochs = -1
+
+
+class Prediction(NamedTuple):
+    table: DocTable
+    batch: Batch
+    columns: list[str]  # those to write
+
+
+def _tables(docs: Iterable[Doc]) -> Iterator[DocTable]:
+    return (DocTable(list(group)) for _, group in groupby(docs, lambda doc: id(doc.vocab)))
 
 
 def _is_placeholder(examples: Sequence[Example]) -> bool:
@@ -47,6 +60,7 @@ class HMMTagger(Pipe):
         lexicon: dict[str, Any] | str | None = None,
         extensions: Iterable[str] = (),
         scorer: Callable[..., dict[str, Any]] | None = None,
+        make_doc: Callable[[str], Doc] | None = None,
     ) -> None:
         self.name, self.scorer, self.overwrite = name, scorer, overwrite
         self.variant, self.wanted = checked_variant(variant), checked_columns(labels)
@@ -56,14 +70,15 @@ class HMMTagger(Pipe):
                 f"extensions may list {', '.join(EXTENSIONS)}; got {list(self.extensions)}"
             )
         self._slot = ModelSlot(lang, model, lexicon, bundled=variant == "trigram")
-        self._interned: tuple[Any, Any, Interned] | None = None
+        self._tokenizer_tags = TokenizerTags(make_doc)
+        self._interner: tuple[Model, Interner] | None = None
 
     @property
-    def hmm(self) -> "HMM":
+    def hmm(self) -> HMM:
         return self._slot.get()
 
     @hmm.setter
-    def hmm(self, hmm: "HMM") -> None:
+    def hmm(self, hmm: HMM) -> None:
         self._slot.put(hmm)
 
     @property
@@ -92,45 +107,30 @@ class HMMTagger(Pipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Decode the Docs without changing them."""
+        return [self._predict(table) for table in _tables(docs)]
+
+    def _predict(self, table: DocTable) -> Prediction:
         model = self.hmm.model
-        batches = [
-            Batch(list(group), self.overwrite)
-            for _, group in groupby(docs, lambda doc: id(doc.vocab))
-        ]
-        return [
-            (batch, model.tag_run(batch.words, batch.bounds, batch.pins(), self.extensions))
-            for batch in batches
-        ]
+        columns = [name for name in model.filled_columns if name == "tag" or name in self.wanted]
+        keep = not self.overwrite and table.has_annotations()
+        if keep:
+            self._tokenizer_tags.remove_from(table)
+        batch = table.batch(COLUMNS if keep else ())
+        annotator = Annotator(model, keep=bool(batch.columns), details=self.extensions)
+        return Prediction(table, annotator(batch, columns), columns)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         model = self.hmm.model
-        columns = [name for name in self.wanted if name in model.filled]
-        for batch, tagging in predictions:
-            labels = np.zeros(batch.doc_starts[-1], np.int64)
-            labels[batch.is_word] = tagging.labels
-            vocab: Any = batch.docs[0].vocab
-            cached = self._interned
-            if cached and cached[0] is vocab and cached[1] is model:
-                interned = cached[2]
-            elif vocab.in_memory_zone:
-                # A tag such as "," may be here already as a transient word, so nothing is kept.
-                used, labels = np.unique(labels, return_inverse=True)
-                interned = Interned.of([model.labels[label] for label in used.tolist()], vocab)
-            else:
-                interned = Interned.of(model.labels, vocab)
-                self._interned = (vocab, model, interned)
-            write_labels(batch, labels, interned, columns)
-            if self.extensions:
-                write_details(batch, tagging, self.extensions)
+        for table, batch, columns in predictions:
+            vocab, kept = table.docs[0].vocab, self._interner
+            if kept is None or kept[0] is not model or kept[1].vocab is not vocab:
+                kept = self._interner = model, Interner(vocab, model.tagger.label_columns)
+            table.write(batch, columns, kept[1])
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Fit a new model on the examples' gold tokens."""
-        from ..formats.docbin import sentences_of
-        from ..formats.training import tagged_tokens
-        from ..hmm import HMM
-
         examples = iter(get_examples())
         head = list(islice(examples, _STREAMED_SAMPLE + 1))
         if _is_placeholder(head):
@@ -146,18 +146,18 @@ class HMMTagger(Pipe):
                 "name that file as `model` and freeze it"
             )
         references = (example.reference for example in chain(head, examples))
-        sentences = chain.from_iterable(tagged_tokens(sentences_of(doc)) for doc in references)
-        self.hmm = HMM.train(sentences, self.variant, labels=self.wanted, lang=self._slot.lang)
+        tables = chain.from_iterable(map(_tables, minibatch(references, _DOCS_AT_ONCE)))
+        recipe = Recipe.checked(self.variant, self._slot.lang, self.wanted)
+        self.hmm = HMM(fit(count((table.corpus() for table in tables), recipe.wanted), recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return super().score(examples, **{"columns": self.hmm.model.about.columns, **kwargs})
+        return super().score(examples, **{"columns": self.hmm.model.trained_columns, **kwargs})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self._slot.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "HMMTagger":
         self._slot.from_bytes(data)
-        self._interned = None
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -165,12 +165,11 @@ class HMMTagger(Pipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "HMMTagger":
         self._slot.from_disk(Path(path))
-        self._interned = None
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return HMMTagger, (), {**vars(self), "name": self.name, "_interned": None}
+    def __reduce__(self) -> tuple[object, ...]:
+        return HMMTagger, (), {**vars(self), "name": self.name, "_interner": None}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         for name, value in state.items():
             setattr(self, name, value)

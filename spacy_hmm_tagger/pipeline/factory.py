@@ -1,16 +1,24 @@
-"""What the entry points register with spaCy."""
+"""What the entry points register with spaCy. Its imports wait, to spare other users numba."""
 
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
+from spacy.tokens import Doc, Token
 from spacy.training import Example
 from spacy.util import registry
 
-from .component import HMMTagger
+from ..data.labels import DETAILS
 from .scorer import score_labels
+
+if TYPE_CHECKING:
+    from .component import HMMTagger
+
+for _name in DETAILS:
+    Token.set_extension(f"hmm_{_name}", default=None, force=True)
+Doc.set_extension("hmm_log_likelihood", default=None, force=True)
 
 
 @Language.factory(
@@ -37,7 +45,9 @@ def make_hmm_tagger(
     lexicon: dict[str, Any] | str | Path | None,
     extensions: list[str],
     scorer: Callable[..., dict[str, Any]] | None,
-) -> HMMTagger:
+) -> "HMMTagger":
+    from .component import HMMTagger
+
     return HMMTagger(
         name,
         lang=nlp.lang or "xx",
@@ -48,6 +58,7 @@ def make_hmm_tagger(
         lexicon=os.fspath(lexicon) if isinstance(lexicon, Path) else lexicon,
         extensions=extensions,
         scorer=scorer,
+        make_doc=nlp.make_doc,
     )
 
 

@@ -1,16 +1,19 @@
 """Where a component's model comes from, and how it is saved with the pipeline."""
 
 import json
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import srsly
 from thinc.api import Config
 
+from ..api import HMM
+from ..errors import ModelFileError
 from ..files import ENGLISH, PIPELINE_MODEL, write_whole
-
-if TYPE_CHECKING:
-    from ..hmm import HMM
+from ..formats.lexicon import read_lexicon
+from ..model.model import read_labels
+from ..storage.envelope import unpack_file
 
 _SETTINGS = "settings.json"
 
@@ -34,6 +37,22 @@ def _as_in_config(lexicon: object) -> object:
         ) from None
 
 
+def _outline(setting: object) -> str:
+    """What survives of a setting when spaCy reads a saved config.
+
+    It doubles each "$", at every loading, and may run the items of a list with one together.
+    """
+    return re.sub(r"\$+", "$", re.sub(r'[\\", ]', "", json.dumps(setting, sort_keys=True)))
+
+
+def _restored(given: Any, saved: Any) -> Any:
+    """A setting that came through config.cfg, with its saved value wherever it is unchanged."""
+    if isinstance(given, dict) and isinstance(saved, dict):
+        return {key: _restored(value, saved.get(key)) for key, value in given.items()}
+    has_dollar = "$" in json.dumps(saved)
+    return saved if has_dollar and _outline(given) == _outline(saved) else given
+
+
 class ModelSlot:
     """Holds a model's bytes, and opens them on first use.
 
@@ -45,21 +64,22 @@ class ModelSlot:
         self, lang: str, model: str | None, lexicon: dict[str, Any] | str | None, bundled: bool
     ) -> None:
         self.lang = lang
-        self._settings = {"model": model, "lexicon": lexicon}
         self._bundled = bundled and lang == "en" and model is None
-        self._name, self._data = model, _content(model)
-        self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
+        self._configure(model, lexicon)
         self._hmm: HMM | None = None
 
-    def get(self) -> "HMM":
+    def _configure(self, model: str | None, lexicon: dict[str, Any] | str | None) -> None:
+        self._settings = {"model": model, "lexicon": lexicon}
+        self._name, self._data = model, _content(model)
+        self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
+
+    def get(self) -> HMM:
         if self._hmm is None:
             self.put(self._open())
         assert self._hmm is not None
         return self._hmm
 
-    def put(self, hmm: "HMM") -> None:
-        from ..formats.lexicon import read_lexicon
-
+    def put(self, hmm: HMM) -> None:
         if isinstance(self._lexicon, str):
             hmm = hmm.with_lexicon(
                 read_lexicon(self._lexicon, hmm.tags, content=self._lexicon_data)
@@ -68,9 +88,7 @@ class ModelSlot:
             hmm = hmm.with_lexicon(self._lexicon)
         self._hmm = hmm
 
-    def _open(self) -> "HMM":
-        from ..hmm import HMM
-
+    def _open(self) -> HMM:
         if self._data is not None:
             return HMM.from_bytes(self._data, self._name)
         if self._name is not None:
@@ -88,14 +106,15 @@ class ModelSlot:
 
     def tags(self) -> tuple[str, ...]:
         """spaCy asks for these while it loads a pipeline, so they must not open the model."""
-        from ..core.storage import ModelFileError, peek_tags
-
         if self._hmm is not None:
             return self._hmm.tags
         try:
-            return peek_tags(ENGLISH.read_bytes() if self._bundled else self._data or b"")
+            labels = read_labels(
+                unpack_file(ENGLISH.read_bytes() if self._bundled else self._data or b"")
+            )
         except ModelFileError:
             return ()
+        return tuple(sorted({label.tag for label in labels}))
 
     def _saved(self) -> tuple[str, bytes | None]:
         settings = self._settings | {"lexicon_in_config": _as_in_config(self._settings["lexicon"])}
@@ -104,17 +123,19 @@ class ModelSlot:
 
     def _restore(self, settings: str, data: bytes | None, name: str) -> None:
         """Take the saved model and lexicon, unless the loader's config names others."""
-        from ..hmm import HMM
-
         saved = json.loads(settings)
         mine = json.loads(json.dumps(self._settings))
+        model = _restored(mine["model"], saved["model"])
+        lexicon = _restored(mine["lexicon"], saved["lexicon_in_config"])
+        if (model, lexicon) != (mine["model"], mine["lexicon"]):
+            self._configure(model, lexicon)
         if data is None:
             return
         hmm = HMM.from_bytes(data, name)
-        if mine["lexicon"] in (None, saved["lexicon"], saved["lexicon_in_config"]):
-            self._lexicon = dict(hmm.model.lexicon) or None
+        if lexicon in (None, saved["lexicon"], saved["lexicon_in_config"]):
+            self._lexicon = dict(hmm.model.tagger.lexicon.entries) or None
         self._bundled = False
-        self.put(hmm if mine["model"] in (None, saved["model"]) else self._open())
+        self.put(hmm if model in (None, saved["model"]) else self._open())
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps(list(self._saved()))

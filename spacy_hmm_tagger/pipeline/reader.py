@@ -8,9 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.labels import checked_columns
-from ..formats import docbin
-from ..formats.corpus import check_labels, find_sources
+from ..data.labelling import with_checked_labels
+from ..data.labels import checked_columns
+from ..formats.base import Reading
+from ..formats.docbin import read_docs
+from ..formats.docs import sentence_docs
+from ..formats.registry import DOCBIN
+from ..formats.sources import find_sources
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,12 @@ class Corpus:
         if self.path is None:
             raise ValueError("a corpus has no path; pass --paths.train and --paths.dev")
         columns = checked_columns(self.labels)
-        for source in find_sources([self.path], self.format, self.encoding, tagged=True):
-            for block in source.blocks():
-                if block.format == "spacy":
-                    yield from docbin.read_docs(block.content, nlp.vocab, block.context)
-                    continue
-                sentences = [sentence for sentence in block.sentences() if sentence.words]
-                check_labels(sentences, block.context, columns)
-                for sentence in sentences:
-                    yield docbin.to_doc([sentence], nlp.vocab, block.context, columns)
+        for source in find_sources([self.path], self.format, Reading(self.encoding, tagged=True)):
+            if source.format is DOCBIN:
+                yield from read_docs(source, nlp.vocab)
+                continue
+            for batch in source.batches():
+                yield from sentence_docs(with_checked_labels(batch, columns), nlp.vocab)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         for reference in filter(len, self._references(nlp)):

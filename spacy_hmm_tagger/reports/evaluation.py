@@ -1,21 +1,24 @@
 """Compares a model with gold tags. Results for parts of a corpus add up."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from itertools import chain, repeat
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.labels import COLUMNS, UPOS, Label, cleaned, sorted_features
-from ..core.tagging import Tagging
-from ..core.text import normalised_word, words_of
-from ..formats.corpus import Block
-from ..formats.sentence import Sentence
-from ..hmm import HMM
-from ..jobs.tagging import locate_failure
+from ..data.arrays import owners_of
+from ..data.batch import Batch
+from ..data.characters import normalised
+from ..data.index import StringIndex
+from ..data.labelling import distinct_rows
+from ..data.labels import cleaned, sorted_features
+from ..data.strings import Strings
+from ..formats.cells import with_underscores
+from ..hmm.tagger import Tagger
+from ..model.annotator import Annotator
+from ..model.model import Model
 
 BINS = 10
 MISTAKES_KEPT = 100
@@ -41,9 +44,8 @@ class Evaluation:
     right: Counter[tuple[str, str]] = field(default_factory=Counter)
     # The rest is only gathered for a report.
     confusion: Counter[tuple[str, str]] = field(default_factory=Counter)  # by gold and chosen tag
-    calibration: np.ndarray = field(
-        default_factory=lambda: np.zeros((3, BINS))
-    )  # n, confidence, right
+    # By bin: the number of words, their summed confidence, and how many are right.
+    calibration: np.ndarray = field(default_factory=lambda: np.zeros((3, BINS)))
     mistakes: list[Mistake] = field(default_factory=list)
 
     def add(self, other: "Evaluation") -> None:
@@ -52,10 +54,10 @@ class Evaluation:
         self.calibration += other.calibration
         self.mistakes = sorted(self.mistakes + other.mistakes, reverse=True)[:MISTAKES_KEPT]
 
-    def count(self, measure: str, groups: Sequence[str], right: bool, n: int) -> None:
-        for group in groups:
-            self.total[measure, group] += n
-            self.right[measure, group] += n * right
+    def count(self, measure: str, right: np.ndarray, groups: Mapping[str, np.ndarray]) -> None:
+        for group, members in groups.items():
+            self.total[measure, group] += int(np.count_nonzero(members))
+            self.right[measure, group] += int(np.count_nonzero(members & right))
 
     def accuracy(self, measure: str, group: str = "all") -> float | None:
         return self.right[measure, group] / total if (total := self.total[measure, group]) else None
@@ -94,122 +96,124 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.2f}"
 
 
+class Baseline:
+    """Gives each word its most frequent tag, and an unseen word the most frequent of all."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        forms, states, weights = tagger.tables.seen_pairs()
+        labels, n_forms = tagger.tables.transitions.state_label[states], len(tagger.tables.forms)
+        # Every pair also counts for one more word, which stands for the unseen ones.
+        forms = np.append(forms, np.full(len(forms), n_forms)).astype(np.int64)
+        labels, weights = np.tile(labels, 2), np.tile(weights, 2)
+        word_tags, tag_of = np.unique(
+            forms * len(tagger.tags) + tagger.label_tag[labels], return_inverse=True
+        )
+        _, label_of = np.unique(forms * len(tagger.labels) + labels, return_inverse=True)
+        order = np.lexsort(
+            (np.bincount(label_of, weights)[label_of], np.bincount(tag_of, weights)[tag_of])
+        )
+        self._labels = np.zeros(n_forms + 1, np.int64)
+        self._labels[forms[order]] = labels[order]  # the most frequent comes last, and stays
+        n_tags = np.bincount(word_tags // len(tagger.tags), minlength=n_forms + 1)
+        self._is_ambiguous = np.append(n_tags[:-1] > 1, False)
+        self._index = StringIndex(tagger.tables.forms)
+
+    def __call__(self, words: Strings) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's label, and whether it had more than one tag in training."""
+        forms = self._index.find(normalised(words))
+        return self._labels[forms], self._is_ambiguous[forms]
+
+
+def gold_columns(model: Model, batch: Batch) -> dict[str, Strings]:
+    """The batch's values for the columns that a model fills, in the model's spelling.
+
+    A word that has none has "". A word that has no features has "_", if it has a tag.
+    """
+    filled = model.filled_columns
+    recognised = batch.with_upos_recognised(model.tagger.xpos) if "pos" in filled else batch
+    tags = batch.column("tag").map(cleaned)
+    pos = recognised.column("pos").map(lambda value: cleaned(value).upper())
+    if recognised is not batch:  # its one column is no XPOS
+        tags = Strings.repeated("", len(batch))
+    if not model.tagger.xpos:
+        lacking = np.flatnonzero(pos.sizes == 0)
+        tags = pos.replaced(lacking, tags.take(lacking))
+    gold = {"tag": tags, "pos": pos}
+    if "morph" in batch.columns:
+        untagged = np.flatnonzero(~batch.column("tag").filled() & ~pos.filled())
+        morphs = batch.columns["morph"].map(lambda value: sorted_features(value) or "_")
+        gold["morph"] = morphs.replaced(untagged, Strings.repeated("", len(untagged)))
+    return {name: column for name, column in gold.items() if name in filled}
+
+
 @dataclass(frozen=True)
 class Evaluator:
-    hmm: HMM
+    model: Model
     exact: bool = False
     detailed: bool = False
 
     @cached_property
-    def _known(self) -> tuple[dict[str, tuple[Label, bool]], Label]:
-        """Each known word's commonest label, and whether it is ambiguous; and the commonest."""
-        model = self.hmm.model
-        words, counts = words_of(model.emissions.text), dict[str, Counter[Label]]()
-        overall = Counter[Label]()
-        for form, state, n in zip(
-            *map(np.ndarray.tolist, model.emissions.seen_pairs()), strict=True
-        ):
-            label = model.labels[model.transitions.state_label[state]]
-            counts.setdefault(words[form], Counter())[label] += n
-            overall[label] += n
+    def _baseline(self) -> Baseline:
+        return Baseline(self.model.tagger)
 
-        def commonest(labels: Counter[Label]) -> Label:
-            tags = Counter[str]()
-            for label, n in labels.items():
-                tags[label.tag] += n
-            return max(labels, key=lambda label: (tags[label.tag], labels[label]))
-
-        known = {
-            word: (commonest(row), len({label.tag for label in row}) > 1)
-            for word, row in counts.items()
-        }
-        return known, commonest(overall) if overall else Label()
-
-    def _gold(self, sentence: Sentence) -> Iterator[tuple[str, str, str | None]]:
-        tags, pos = sentence.column("tag"), sentence.column("pos")
-        about, morphs = self.hmm.model.about, sentence.morphs
-        if sentence.pos is None and "pos" in self.hmm.model.filled:
-            gold = set(map(cleaned, tags)) - {""}
-            if gold <= UPOS and ("tag" not in about.columns or not gold <= set(self.hmm.tags)):
-                tags, pos = pos, tags  # the one column holds UPOS
-        return zip(tags, pos, repeat(None) if morphs is None else morphs, strict=False)
-
-    def _comparisons(
-        self, gold: tuple[str, str, str | None], label: Label
-    ) -> dict[str, tuple[str, str]]:
-        """The gold and the chosen value of each measure that both have."""
-        model = self.hmm.model
-        tag, pos, morph = cleaned(gold[0]), cleaned(gold[1]).upper(), gold[2]
-        pairs = {"tag": (tag if "tag" in model.about.columns else pos or tag, label.tag)}
-        if "pos" in model.filled:
-            pairs["pos"] = pos, label.pos
-        if "morph" in model.filled and morph is not None and (tag or pos):
-            pairs["morph"] = sorted_features(morph) or "_", label.morph or "_"
-            pairs["pos+morph"] = (
-                pos and f"{pos} {pairs['morph'][0]}",
-                f"{label.pos} {pairs['morph'][1]}",
-            )
-        return {measure: pair for measure, pair in pairs.items() if pair[0]}
-
-    def __call__(self, block: Block) -> Evaluation:
-        model, result = self.hmm.model, Evaluation()
-        sentences = [sentence for sentence in block.sentences() if sentence.words]
+    def __call__(self, batch: Batch) -> Evaluation:
         details = ("unseen", "confidence") if self.detailed else ("unseen",)
-        try:
-            tagging = model.tag([sentence.words for sentence in sentences], (), details, self.exact)
-        except ValueError as error:
-            raise locate_failure(self.hmm, sentences, block.context, error) from None
-        gold = list(chain.from_iterable(map(self._gold, sentences)))
+        tagged = Annotator(self.model, details=details, exact=self.exact)(batch)
+        unseen, result = np.asarray(tagged.details["unseen"]), Evaluation()
         result.sizes.update(
-            sentences=len(sentences), tokens=len(gold), unseen_tokens=sum(tagging.unseen)
+            sentences=int(np.count_nonzero(np.diff(batch.sentence_starts))),
+            tokens=len(batch),
+            unseen_tokens=int(unseen.sum()),
+            features=int(batch.column("morph").filled().sum()),
         )
-        for (row, label, unseen), n in Counter(
-            zip(gold, tagging.labels.tolist(), tagging.unseen, strict=True)
-        ).items():
-            result.sizes["features"] += n * bool(cleaned(row[2]))
-            for measure, (wanted, chosen) in self._comparisons(row, model.labels[label]).items():
-                result.count(measure, ("all", "unseen" if unseen else "seen"), wanted == chosen, n)
-        if self.detailed:
-            self._look_closer(result, block.context.name, sentences, gold, tagging)
+        gold = gold_columns(self.model, batch)
+        scored = {name: column.sizes > 0 for name, column in gold.items()}
+        right = {name: with_underscores(tagged.columns[name]).equals(gold[name]) for name in gold}
+        if gold.keys() >= {"pos", "morph"}:
+            scored["pos+morph"] = scored["pos"] & scored["morph"]
+            right["pos+morph"] = right["pos"] & right["morph"]
+        for measure, words in scored.items():
+            groups = {"all": words, "seen": words & ~unseen, "unseen": words & unseen}
+            result.count(measure, right[measure], groups)
+        if self.detailed:  # the tags are studied, or the UPOS where the gold data has only that
+            name = "pos" if "pos" in gold and not scored["tag"].any() else "tag"
+            self._look_closer(result, tagged, name, gold[name])
         return result
 
-    def _look_closer(
-        self,
-        result: Evaluation,
-        name: str,
-        sentences: list[Sentence],
-        gold: list[Any],
-        tagging: Tagging,
-    ) -> None:
-        """Study the tags, or the UPOS where the gold data has only that."""
-        known, fallback = self._known
-        compare = cache(self._comparisons)
-        places = ((sentence, i) for sentence in sentences for i in range(len(sentence.words)))
-        rows = zip(
-            places, gold, tagging.labels.tolist(), tagging.unseen, tagging.confidence, strict=True
-        )
-        for (sentence, i), row, label, unseen, confidence in rows:
-            pairs = compare(row, self.hmm.model.labels[label])
-            if (measure := next((m for m in COLUMNS[:2] if m in pairs), None)) is None:
-                continue
-            wanted, chosen = pairs[measure]
-            usual, ambiguous = known.get(normalised_word(sentence.words[i]), (fallback, False))
-            groups = ("all", "unseen" if unseen else "seen", *["ambiguous"] * ambiguous)
-            result.count("model", groups, wanted == chosen, 1)
-            result.count("baseline", groups, wanted == getattr(usual, measure), 1)
-            result.confusion[wanted, chosen] += 1
-            result.calibration[:, min(int(confidence * BINS), BINS - 1)] += (
-                1,
-                confidence,
-                wanted == chosen,
+    def _look_closer(self, result: Evaluation, tagged: Batch, name: str, gold: Strings) -> None:
+        chosen, scored = tagged.columns[name], gold.sizes > 0
+        unseen, confidence = (np.asarray(tagged.details[key]) for key in ("unseen", "confidence"))
+        right, rows = chosen.equals(gold), np.flatnonzero(scored)
+        usual, ambiguous = self._baseline(tagged.words)
+        kinds = {"all": scored, "seen": ~unseen, "unseen": unseen, "ambiguous": ambiguous}
+        groups = {group: members & scored for group, members in kinds.items()}
+        result.count("model", right, groups)
+        usual_values = self.model.tagger.label_columns[name].take(usual)
+        result.count("baseline", usual_values.equals(gold), groups)
+
+        firsts, numbers = distinct_rows([gold.take(rows), chosen.take(rows)])
+        for row, n in zip(rows[firsts], np.bincount(numbers).tolist(), strict=True):
+            result.confusion[gold[row], chosen[row]] = n
+        bins = np.minimum((confidence[rows] * BINS).astype(int), BINS - 1)
+        for figures, weights in zip(result.calibration, (scored, confidence, right), strict=True):
+            figures += np.bincount(bins, weights[rows], BINS)
+
+        wrong = np.flatnonzero(scored & ~right)
+        sentences = owners_of(np.diff(tagged.sentence_starts))
+        for row in wrong[np.argsort(-confidence[wrong], kind="stable")[:MISTAKES_KEPT]]:
+            before, after = context_of(tagged, row, sentences[row])
+            place = (
+                tagged.source if tagged.lines is None else f"{tagged.source}:{tagged.lines[row]}"
             )
-            if wanted != chosen:
-                words = sentence.words
-                before, after = (
-                    " ".join(words[max(i - _CONTEXT, 0) : i]),
-                    " ".join(words[i + 1 : i + 1 + _CONTEXT]),
-                )
-                place = f"{name}:{sentence.line}" if sentence.line else name
-                result.mistakes.append(
-                    Mistake(confidence, place, before, words[i], after, wanted, chosen)
-                )
+            word = tagged.words[row]
+            result.mistakes.append(
+                Mistake(float(confidence[row]), place, before, word, after, gold[row], chosen[row])
+            )
+
+
+def context_of(batch: Batch, word: int, sentence: int) -> tuple[str, str]:
+    """A few words of the sentence before a word, and a few after it."""
+    first, stop = batch.sentence_starts[sentence : sentence + 2]
+    before = batch.words.part(max(word - _CONTEXT, first), word)
+    after = batch.words.part(word + 1, min(word + 1 + _CONTEXT, stop))
+    return " ".join(before.tolist()), " ".join(after.tolist())

@@ -6,6 +6,8 @@ from collections import Counter
 from .evaluation import GROUPS, Evaluation, percent
 from .rendering import render
 
+MARK = b"<title>Tagging report"  # near the top of each report
+
 _TAGS_IN_MATRIX = 50
 
 

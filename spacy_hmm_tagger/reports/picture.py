@@ -4,9 +4,11 @@ import textwrap
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..core.trace import Cell
-from .explanation import Explanation, probability
+from ..hmm.trace import Cell
+from .account import Account, probability
 from .rendering import render
+
+MARK = b"<title>The trellis of a hidden Markov model"  # near the top of each picture
 
 _MARGIN, _TOP, _ROW, _GAP, _LINE = 24, 64, 66, 62, 20
 _CHARACTER = 7.6  # the width of one, roughly
@@ -25,13 +27,13 @@ def _clipped(word: str) -> str:
     return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
 
 
-def draw(explanation: Explanation) -> str:
-    trace = explanation.trace
+def draw(account: Account) -> str:
+    trace = account.trace
     columns: list[dict[str, Node]] = []
     heads = []
     x = float(_MARGIN + _GAP)
     for i, column in enumerate(trace.columns):
-        cells = explanation.shown_cells(i)
+        cells = account.shown_cells(i)
         if trace.tags[i] not in {cell.tag for cell in cells}:  # a given tag that the lattice lacks
             emission = next(f.log_value for f in trace.factors if f.is_emission and f.position == i)
             cells.append(Cell(trace.tags[i], 0.0, emission, float("-inf"), float("-inf")))
@@ -54,13 +56,13 @@ def draw(explanation: Explanation) -> str:
         steps[factor.position] += 0 if factor.is_emission else factor.log_value
     path = stops(trace.tags)
     width = max(x + _MARGIN, 680)
-    sentences = [explanation.rivalry(), *explanation.notes()]
+    sentences = [account.rivalry(), *account.notes()]
     notes = [
         line
         for text in sentences
         for line in textwrap.wrap(text, int((width - 2 * _MARGIN) / _CHARACTER))
     ]
-    totals = explanation.totals()
+    totals = account.totals()
     bottom = _TOP + _ROW * max(map(len, columns), default=0) + 16
     return render(
         "trellis.svg",
@@ -84,6 +86,6 @@ def draw(explanation: Explanation) -> str:
         rival=list(pairwise(stops(trace.rival[0]))) if trace.rival else [],
         totals=totals,
         notes=notes,
-        forward=explanation.forward,
+        forward=account.forward,
         probability=probability,
     )

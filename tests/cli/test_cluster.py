@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from helpers import SAMPLE, command
+from helpers import SAMPLE, command, write
 
 from spacy_hmm_tagger.cluster import tag_column
 
@@ -92,6 +92,17 @@ def test_a_bad_file_is_named_and_the_other_work_is_kept(client, tmp_path, sample
     assert list(contents(tmp_path / "out")) == ["train.conllu"]
     assert not (tmp_path / "m.hmm").exists()
     assert (tmp_path / "m.hmm.partial").read_bytes() == sample_model.read_bytes()
+
+
+def test_the_rule_for_outputs_holds_on_the_cluster(client, tmp_path):
+    for name, content in (("a.tsv", "a\tDT\tlemma\n"), ("b.tsv", "The\tVB\n")):
+        path = write(tmp_path / name, content)
+        result = command(
+            "tag", path, "-o", path, "--scheduler", client.scheduler.address, check=False
+        )
+        assert result.returncode == 1
+        assert name.encode() in result.stderr and b"--force" in result.stderr
+        assert path.read_text() == content
 
 
 def test_a_dataframe_column(client):

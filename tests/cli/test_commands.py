@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import SAMPLE, WORKED_EXAMPLE, conllu, read
+from helpers import SAMPLE, WORKED_EXAMPLE, conllu, read, words_of, write
 from spacy.tokens import DocBin
 
 from spacy_hmm_tagger import HMM
@@ -22,15 +22,10 @@ TRICKY = (
 )
 
 
-def write(name, text):
-    Path(name).write_bytes(text.encode())
-    return name
-
-
 def test_conllu_keeps_every_byte_that_is_not_predicted(cli, sample_model):
     path = write("a.conllu", TRICKY.format(*["X"] * 6))
     by_sentences = cli("tag", path, "-m", sample_model, "--exact")
-    cli("tag", path, "-m", sample_model, "-o", path)
+    cli("tag", path, "-m", sample_model, "-o", path, "--force")
     assert Path(path).read_bytes().decode() == by_sentences
     assert Path(path).read_bytes().decode() == TRICKY.format(
         "AUX", "VBP", "PART", "RB", "VERB", "VB"
@@ -40,7 +35,7 @@ def test_conllu_keeps_every_byte_that_is_not_predicted(cli, sample_model):
 def test_two_conllu_files_stay_apart(cli):
     names = [write(name, "\ufeff" + conllu("Hi/_/_").strip()) for name in ("a.conllu", "b.conllu")]
     cli("tag", *names, "-o", "both.conllu")
-    assert [sentence.words for sentence in read("both.conllu")] == [["Hi"], ["Hi"]]
+    assert words_of(read("both.conllu")) == [["Hi"], ["Hi"]]
 
 
 @pytest.mark.parametrize("ending", ["tsv", "pos", "jsonl", "spacy", "conllu.gz"])
@@ -62,6 +57,9 @@ def test_contractions_and_syntax_survive_conversion(cli):
     for source in ("a.conllu", "a.spacy"):
         cli("train", source, "-o", f"{source}.hmm")
     assert Path("a.conllu.hmm").read_bytes() == Path("a.spacy.hmm").read_bytes()
+    cli("convert", "a.spacy", "back.conllu")
+    columns = ("lemma", "pos", "tag", "morph", "head", "deprel")
+    assert read("back.conllu", *columns) == read(path, *columns)
     assert HMM.load("a.spacy.hmm").tag(["Don't"]) == ["VBP"]
 
 
@@ -163,25 +161,9 @@ def test_what_a_format_cannot_hold(cli):
     assert not Path("a.pos").exists()
 
 
-def test_an_output_never_costs_an_input(cli, sample_model):
-    gold, words = write("a.vrt", "<s>\na\tDT\ta\n</s>\n"), write("words.tsv", "a\tDT\n")
-    Path("m.hmm").write_bytes(sample_model.read_bytes())
-    before = {path: path.read_bytes() for path in Path().iterdir()}
-    for arguments in (
-        ["evaluate", gold, "--report", gold],
-        ["train", gold, "-o", gold],
-        ["tag", gold, "-o", gold],
-        ["tag", gold, "-m", "m.hmm", "-o", "m.hmm"],
-        ["tag", gold, "--lexicon", words, "-o", words],
-    ):
-        with pytest.raises(ValueError, match="would be lost"):
-            cli(*arguments)
-    assert {path: path.read_bytes() for path in Path().iterdir()} == before
-
-
 def test_upos_tags_fill_their_column(cli):
     written = cli("convert", write("a.pos", "They/PRON"), "-", "--to", "conllu")
-    assert written == conllu("They/PRON/PRON")
+    assert written == "# sent_id = 1\n# text = They\n" + conllu("They/PRON/PRON")
 
 
 def test_half_a_character_stays_in_jsonl_and_is_named_elsewhere(cli):
@@ -194,3 +176,103 @@ def test_half_a_character_stays_in_jsonl_and_is_named_elsewhere(cli):
 def test_keeping_tags_leaves_a_fully_tagged_file_alone(cli):
     text = TRICKY.format("AUX", "VBP", "PART", "RB", "VERB", "VB")
     assert cli("tag", write("a.conllu", text), "--keep-tags") == text
+
+
+def test_evaluate_scores_upos_and_features_by_hand(cli):
+    def sentence(*labels):
+        rows = (
+            f"{i}\t{w}\t_\t{p}\t{t}\t{m}\t_\t_\t_\t_\n" for i, (w, p, t, m) in enumerate(labels, 1)
+        )
+        return "".join(rows) + "\n"
+
+    a, b = ("a", "DET", "D", "_"), ("b", "NOUN", "N", "Case=Nom|Number=Sing")
+    cli("train", write("train.conllu", sentence(a, b) * 9), "-o", "m.hmm")
+    gold = sentence(a, ("b", "noun", "N", "Number=Sing|Case=Nom"))  # all right, spelt otherwise
+    gold += sentence(("a", "PRON", "D", "_"), ("b", "NOUN", "V", "Number=Plur"))
+    gold += sentence(("a", "DET", "D", "Definite=Def"), ("c", "VERB", "N", b[3]))
+    gold += sentence(("a", "_", "_", "_"))  # not scored
+    result = json.loads(cli("evaluate", write("gold.conllu", gold), "-m", "m.hmm", "--json"))
+    assert (result["sentences"], result["tokens"], result["unseen_tokens"]) == (4, 7, 1)
+    assert result["accuracy"] == {
+        "tag": {"all": 5 / 6, "seen": 4 / 5, "unseen": 1},
+        "pos": {"all": 4 / 6, "seen": 4 / 5, "unseen": 0},
+        "morph": {"all": 4 / 6, "seen": 3 / 5, "unseen": 1},
+        "pos+morph": {"all": 2 / 6, "seen": 2 / 5, "unseen": 0},
+    }
+
+
+def test_a_column_of_upos_is_scored_as_upos(cli):
+    result = json.loads(cli("evaluate", write("a.pos", "The/DET dog/VERB"), "--json"))
+    assert {name: row["all"] for name, row in result["accuracy"].items()} == {"pos": 0.5}
+
+
+def test_score_and_nbest_as_json(cli):
+    tables = {
+        "start": {"A": 0.6, "B": 0.4},
+        "transitions": {},
+        "emissions": {"A": {"x": 0.5}, "B": {"x": 0.25}},
+    }
+    options = ["-m", write("t.json", json.dumps(tables)), "--from", "tokens", "--json"]
+    possible, impossible = map(json.loads, cli("score", *options, stdin="x\ny").splitlines())
+    assert possible == {
+        "log_likelihood": pytest.approx(math.log(0.4)),
+        "perplexity": pytest.approx(2.5),
+        "words": ["x"],
+    }
+    assert impossible == {"log_likelihood": None, "perplexity": None, "words": ["y"]}
+    assert json.loads(cli("nbest", *options, stdin="x")) == {
+        "words": ["x"],
+        "nbest": [
+            {"tags": ["A"], "log_score": pytest.approx(math.log(0.3))},
+            {"tags": ["B"], "log_score": pytest.approx(math.log(0.1))},
+        ],
+    }
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_tagged_conllu_keeps_its_encoding_and_converted_conllu_does_not(cli, encoding):
+    cli("train", write("a.conllu", conllu("café/NOUN/N")), "-o", "m.hmm")
+    path = write("b.conllu", conllu("café/_/_").encode(encoding))
+    for _ in range(2):
+        cli("tag", path, "-m", "m.hmm", "--encoding", encoding, "-o", "out.conllu")
+        assert Path("out.conllu").read_bytes() == conllu("café/NOUN/N").encode(encoding)
+    cli("convert", path, "utf8.conllu", "--encoding", encoding)
+    assert Path("utf8.conllu").read_bytes() == conllu("café/_/_").encode()
+
+
+@pytest.mark.parametrize("lexicon_encoding", ["utf-8", "latin-1"])
+def test_a_lexicon_applies_whatever_the_corpus_is_in(cli, lexicon_encoding):
+    lexicon = write("words.tsv", "café\tFW\n".encode(lexicon_encoding))
+    options = ["--encoding", "latin-1", "--lexicon", lexicon]
+    assert cli("tag", write("a.tok", "café".encode("latin-1")), *options) == "café\tFW\n\n"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["tag"], ["score"], ["nbest"], ["explain", "a"], ["convert", "-", "-"], ["train", "-o", "m"]],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_language_is_named_by_its_code(cli, arguments):
+    with pytest.raises(ValueError, match="--lang takes a code such as fr"):
+        cli(*arguments, "--lang", "french", stdin="Bonjour")
+
+
+def test_a_saved_pipeline_splits_with_its_own_tokeniser(cli):
+    nlp = spacy.blank("en")
+    nlp.tokenizer.add_special_case("lemme", [{"ORTH": "lem"}, {"ORTH": "me"}])
+    nlp.add_pipe("hmm_tagger")
+    nlp.to_disk("saved")
+    expected = " ".join(f"{token.text}/{token.tag_}" for token in nlp("Now lemme go."))
+    assert "lem/" in expected
+    assert cli("tag", "-m", "saved", "--to", "slash", stdin="Now lemme go.") == expected + "\n"
+    assert cli("explain", "Now lemme go.", "-m", "saved").splitlines()[0] == expected
+
+
+def test_a_folder_is_read_through_links_and_says_what_it_passes_over(cli, caplog):
+    for name in ("license_plates.txt", "readme_corpus_001.txt", "README.txt", "notes.md", ".x.txt"):
+        write(f"in/{name}", name.partition("_")[0])
+    write("elsewhere/a.txt", "linked")
+    Path("in/sub").symlink_to("../elsewhere")
+    Path("elsewhere/loop").symlink_to("../in")
+    assert cli("tag", "in").split()[::2] == ["license", "readme", "linked"]
+    assert "passed over 3 files" in caplog.text

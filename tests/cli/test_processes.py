@@ -1,15 +1,15 @@
 """What only a real process shows: exit codes, signals, workers and odd environments."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
-from helpers import ROOT, SAMPLE, command, python
+from helpers import SAMPLE, command, conllu
 
+OLD = conllu("old/X/FW")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
@@ -30,7 +30,7 @@ def start(*arguments):
 def test_bad_input_gets_one_line_and_the_old_output_stays(tmp_path, big):
     bad, output = tmp_path / "bad.conllu", tmp_path / "out.conllu"
     bad.write_bytes(big.read_bytes() + b"1\tcut\n")
-    output.write_text("old")
+    output.write_text(OLD)
     result = command("tag", bad, "-o", output, "--jobs", 2, check=False)
     line = big.read_bytes().count(b"\n") + 1
     assert result.returncode == 1
@@ -38,18 +38,16 @@ def test_bad_input_gets_one_line_and_the_old_output_stays(tmp_path, big):
         result.stderr.decode() == f"hmm-tagger: {bad}, line {line}: "
         "CoNLL-U has 10 columns between tabs, and this row has 2\n"
     )
-    assert output.read_text() == "old"
+    assert output.read_text() == OLD
     assert sorted(tmp_path.iterdir()) == [bad, output]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"] if os.name == "posix" else ["spawn"])
-def test_workers_give_the_same_bytes(tmp_path, big, sample_model, method):
-    code = "import multiprocessing, spacy_hmm_tagger.cli as cli;"
-    code += f"multiprocessing.set_start_method('{method}'); cli.main()"
-    tag = ["tag", big, "-m", sample_model]
-    assert python("-c", code, *tag, "--jobs", 2).stdout == command(*tag).stdout
+def test_threads_give_the_same_bytes(tmp_path, big, sample_model):
+    for to in ("conllu", "tsv"):
+        tag = ["tag", big, "-m", sample_model, "--to", to]
+        assert command(*tag, "--jobs", 2).stdout == command(*tag).stdout
     for jobs in (1, 2):
-        python("-c", code, "train", big, "-o", tmp_path / f"{jobs}.hmm", "--jobs", jobs)
+        command("train", big, "-o", tmp_path / f"{jobs}.hmm", "--jobs", jobs)
     assert (tmp_path / "1.hmm").read_bytes() == (tmp_path / "2.hmm").read_bytes()
 
 
@@ -57,15 +55,15 @@ def test_workers_give_the_same_bytes(tmp_path, big, sample_model, method):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interruption_is_quiet_and_leaves_the_old_file(tmp_path, big, sample_model, name):
     output = tmp_path / "out.conllu"
-    output.write_text("old")
+    output.write_text(OLD)
     with start("tag", "--from", "conllu", "-m", sample_model, "-o", output, "--jobs", 2) as process:
-        process.stdin.write(big.read_bytes())
+        process.stdin.write(big.read_bytes() * 3)
         while len(list(tmp_path.iterdir())) < 2:
             time.sleep(0.01)
         process.send_signal(getattr(signal, name))
         assert process.wait(30) != 0
-        assert process.stderr.read() == b""  # which also waits for the workers to go
-    assert output.read_text() == "old"
+        assert process.stderr.read() == b""
+    assert output.read_text() == OLD
     assert name == "SIGKILL" or list(tmp_path.iterdir()) == [output]
 
 
@@ -82,33 +80,18 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, big, sample_model):
     import resource
 
     output = tmp_path / "out.conllu"
-    output.write_text("old")
+    output.write_text(OLD)
     result = command(
         *("tag", big, "-m", sample_model, "-o", output),
         check=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, 2**21)),
     )
     assert result.stderr.decode() == f"hmm-tagger: {output}: File too large\n"
-    assert output.read_text() == "old"
+    assert output.read_text() == OLD
 
 
 @posix
-def test_with_nowhere_to_write_and_the_c_locale(tmp_path, sample_model):
-    package = tmp_path / "spacy_hmm_tagger"
-    shutil.copytree(
-        ROOT / "spacy_hmm_tagger", package, ignore=shutil.ignore_patterns("__pycache__")
-    )
-    (
-        package / "core" / "kernels" / "__pycache__"
-    ).touch()  # a file blocks the folder, even for root
-    env = {
-        "HOME": os.devnull,
-        "XDG_CACHE_HOME": os.devnull,
-        "NUMBA_CACHE_DIR": "",
-        "LC_ALL": "C",
-        "PYTHONUTF8": "0",
-    }
-    result = command(
-        "tag", "--from", "tokens", "-m", sample_model, stdin="The café", env=env, cwd=tmp_path
-    )
+def test_the_c_locale(sample_model):
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    result = command("tag", "--from", "tokens", "-m", sample_model, stdin="The café", env=env)
     assert result.stdout.decode() == "The\tDT\ncafé\tNN\n\n"

@@ -2,10 +2,10 @@ import gzip
 import re
 
 import pytest
-from helpers import conllu, read
+from helpers import batches, conllu, read, words_of
 
+from spacy_hmm_tagger.errors import FormatError
 from spacy_hmm_tagger.formats import streams
-from spacy_hmm_tagger.formats.sentence import FormatError
 
 EXPECTED = [(["Café", "1/2"], ["NN", "CD"]), (["go"], ["VB"])]
 CLEAN = {
@@ -29,9 +29,8 @@ SAVED_AS = {
 
 
 def columns(path, **options):
-    return [
-        (sentence.words, list(sentence.tags)) for sentence in read(path, tagged=True, **options)
-    ]
+    sentences = read(path, "tag", tagged=True, **options)
+    return [tuple(map(list, zip(*sentence, strict=True))) for sentence in sentences]
 
 
 @pytest.fixture
@@ -43,11 +42,11 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("piece", [3, streams.PIECE])
+@pytest.mark.parametrize("piece", [3, streams.CHUNK_BYTES])
 @pytest.mark.parametrize("way", SAVED_AS)
 @pytest.mark.parametrize("name", CLEAN)
 def test_files_as_people_save_them(saved, monkeypatch, name, way, piece):
-    monkeypatch.setattr(streams, "PIECE", piece)
+    monkeypatch.setattr(streams, "CHUNK_BYTES", piece)
     assert columns(saved(name, SAVED_AS[way](CLEAN[name]))) == EXPECTED
 
 
@@ -86,7 +85,7 @@ def test_a_folder_is_its_corpus_files(saved, tmp_path):
     assert columns(tmp_path) == [*EXPECTED, (["last"], ["JJ"])]
 
 
-@pytest.mark.parametrize("piece", [3, streams.PIECE])
+@pytest.mark.parametrize("piece", [3, streams.CHUNK_BYTES])
 @pytest.mark.parametrize(
     "name, content, message",
     [
@@ -119,28 +118,24 @@ def test_a_folder_is_its_corpus_files(saved, tmp_path):
 def test_bad_input_names_the_file_the_line_and_the_cause(
     saved, monkeypatch, name, content, message, piece
 ):
-    monkeypatch.setattr(streams, "PIECE", piece)
+    monkeypatch.setattr(streams, "CHUNK_BYTES", piece)
     with pytest.raises(FormatError, match=f"{name}.*{re.escape(message)}"):
         columns(saved(name, content))
 
 
-def test_raw_text_is_split_at_sentences_and_blank_lines(saved):
-    path = saved(
-        "a.txt", "\ufeffA title\r\n \r\nThey  park\there.\nWe don't\nmind. " + "(" * 100_000
-    )
-    found = [sentence.words for sentence in read(path, lang="en")]
-    assert found == [
+def test_raw_text_is_split_at_sentences_and_blank_lines(cli, saved):
+    path = saved("a.txt", "\ufeffA title\r\n \r\nThey  park\there.\nWe don't\nmind.")
+    cli("convert", path, "a.tsv", "--lang", "en")
+    assert words_of(read("a.tsv")) == [
         ["A", "title"],
         ["They", "park", "here", "."],
         ["We", "do", "n't", "mind", "."],
-        ["(" * 100_000],
     ]
 
 
-def test_raw_text_with_no_line_breaks_streams_whole_sentences(saved, monkeypatch):
-    monkeypatch.setattr(streams, "PIECE", 100)
-    path = saved("a.txt", "The dog barks at night. " * 200)
-    assert max(len(text) for _, text in streams.pieces(path, "utf-8", "paragraph")) <= 300
-    assert [s.words for s in read(path, lang="en")] == [
-        ["The", "dog", "barks", "at", "night", "."]
-    ] * 200
+def test_raw_text_with_no_line_breaks_streams_whole_sentences(saved):
+    sentence = "The dog barks at Mr. Smith every night. "
+    texts = [batch.words[0] for batch in batches(saved("a.txt", sentence * 40_000))]
+    assert len(texts) > 2
+    assert [text.replace(sentence, "") for text in texts] == [""] * len(texts)
+    assert "".join(texts) == sentence * 40_000

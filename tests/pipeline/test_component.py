@@ -244,3 +244,34 @@ def test_a_large_batch_tags_as_single_docs_do():
     nlp = pipeline()
     texts = [f"They  book room {n} for Zorb{n}ing.\n" for n in range(200)]
     assert list(map(labels, nlp.pipe(texts))) == [labels(nlp(text)) for text in texts]
+
+
+def test_a_dollar_in_the_settings_survives_saving_again_and_again(tmp_path, sample_model):
+    model = tmp_path / "US$ 1.hmm"
+    model.write_bytes(sample_model.read_bytes())
+    nlp = pipeline(model=str(model), lexicon={"dog": ["PRP$"], "her": ["PRP$", "PRP"]})
+    model.unlink()
+    for _ in range(3):
+        nlp.to_disk(tmp_path / "saved")
+        nlp = spacy.load(tmp_path / "saved")
+        assert tags(nlp("her dog"))[1] == "PRP$"
+    changed = {"components": {"hmm_tagger": {"lexicon": {"her": ["VB"]}}}}
+    assert tags(spacy.load(tmp_path / "saved", config=changed)("her dog")) == ["VB", "PRP$"]
+
+
+def test_a_tokenisers_tags_yield_to_the_model_and_a_users_rule_does_not():
+    nlp = pipeline()
+
+    def tagging_tokenizer(text):
+        words = text.split()
+        return Doc(nlp.vocab, words, tags=["名詞"] * len(words), pos=["X"] * len(words))
+
+    expected = labels(nlp("They can fish"))
+    nlp = pipeline()
+    nlp.tokenizer = tagging_tokenizer
+    assert labels(nlp("They can fish")) == expected
+    nlp.add_pipe("attribute_ruler", first=True).add([[{"LOWER": "can"}]], {"TAG": "VBP"})
+    assert [label[:2] for label in labels(nlp("They can fish"))][1:] == [
+        ("VBP", "VERB"),
+        ("NN", "NOUN"),
+    ]

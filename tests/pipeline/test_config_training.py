@@ -96,4 +96,4 @@ def test_any_pipeline_can_teach(project):
         in python("-m", "spacy", "project", "run", "teach", project, *overrides).stdout
     )
     taught = HMM.load(project / "training" / "taught.hmm")
-    assert taught.model.tag([["quokka"]], details=["unseen"]).unseen == [False]
+    assert "quokka" in taught.model.tagger.tables.forms.tolist()

@@ -1,0 +1,257 @@
+"""The tagger as programs use it without spaCy."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .data.batch import Batch, sentence_batches
+from .data.labels import COLUMNS, Label
+from .data.strings import Strings
+from .data.tuples import Token, tagged_batches
+from .files import PathLike, write_whole
+from .formats.lexicon import read_lexicon
+from .hmm.decoding import Decoding, decode
+from .hmm.given_tables import UNSEEN, Row, given_tables
+from .hmm.lexicon import Entries
+from .hmm.sampling import sample
+from .hmm.tagger import Description, Tagger
+from .hmm.tagging import tag
+from .hmm.textbook import TextbookTables
+from .hmm.trace import trace
+from .model.counts import count
+from .model.model import Model
+from .model.opening import english_model, load_model, model_of_bytes
+from .model.training import Recipe, fit, refine, update
+from .reports.explanation import Explanation
+from .storage.envelope import VERSION
+
+Words = Sequence[str]
+Tagged = Iterable[Iterable[Token]]
+
+
+def _with_tags(words: Words, tags: Sequence[str | None]) -> Batch:
+    batch = Batch.of_sentence(words)
+    if isinstance(tags, str):
+        raise TypeError("tags must be a list with one tag for each word, not one string")
+    if len(tags) != len(words):
+        raise ValueError(f"got {len(tags)} tags for {len(words)} words")
+    return batch.with_columns({"tag": Strings.of([tag or "" for tag in tags])})
+
+
+class HMM:
+    """A hidden Markov model tagger. It never changes, so threads may share it."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self._tagger = model, model.tagger
+
+    @classmethod
+    def train(
+        cls,
+        sentences: Tagged,
+        variant: str = "trigram",
+        *,
+        labels: Iterable[str] | None = None,
+        lang: str = "xx",
+    ) -> "HMM":
+        """Fit a model on sentences of (word, tag) or (word, tag, pos, morph), read once."""
+        recipe = Recipe.checked(variant, lang, labels)
+        return cls(fit(count(tagged_batches(sentences), recipe.wanted), recipe))
+
+    @classmethod
+    def from_tables(
+        cls,
+        start: Row,
+        transitions: Mapping[str, Row],
+        emissions: Mapping[str, Row],
+        end: Row | None = None,
+    ) -> "HMM":
+        """A textbook model from π, A and B. A missing entry is 0, and no row is rescaled."""
+        labels, parameters = given_tables(start, transitions, emissions, end)
+        about = Description("textbook", "xx", list(COLUMNS), ["pos" if labels[1].pos else "tag"])
+        return cls(Model(Tagger(about, labels, parameters), None))
+
+    @classmethod
+    def english(cls) -> "HMM":
+        """The bundled English model."""
+        return cls(english_model())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "HMM":
+        return cls(load_model(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str | None = None) -> "HMM":
+        """`name` says in an error where the bytes came from."""
+        return cls(model_of_bytes(data, name))
+
+    def to_bytes(self) -> bytes:
+        return self.model.to_bytes()
+
+    def save(self, path: PathLike) -> None:
+        write_whole(path, self.to_bytes())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
+
+    def tag(
+        self, words: Words, *, given: Sequence[str | None] | None = None, exact: bool = False
+    ) -> list[str]:
+        """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
+        if given is not None:
+            batch = tag(self._tagger, _with_tags(words, given), exact=exact, keep=True)
+            return batch.columns["tag"].tolist()
+        labels = self._decoding(words, exact).best_labels()
+        tags: list[str] = self._tagger.label_tags.take(labels).tolist()
+        return tags
+
+    def tag_many(self, sentences: Iterable[Words], *, exact: bool = False) -> list[list[str]]:
+        """`tag` for each sentence, at a fraction of the cost."""
+        tagged: list[list[str]] = []
+        for batch in sentence_batches(sentences):
+            for part in decode(self._tagger, batch, exact):
+                tags = self._tagger.label_tags.take(part.best_labels()).tolist()
+                tagged += part.batch.by_sentence(tags)
+        return tagged
+
+    def label(self, words: Words, *, exact: bool = False) -> list[Label]:
+        """Like `tag`, but each word gets its whole (tag, pos, morph)."""
+        labels = self._decoding(words, exact).best_labels()
+        return [self._tagger.labels[label] for label in labels.tolist()]
+
+    def _decoding(self, words: Words, exact: bool) -> Decoding:
+        return Decoding(self._tagger, Batch.of_sentence(words), exact)
+
+    def log_likelihood(self, words: Words, *, exact: bool = False) -> float:
+        """ln P(words), by the forward algorithm."""
+        return float(self._decoding(words, exact).log_likelihoods()[0])
+
+    def log_joint(self, words: Words, tags: Sequence[str]) -> float:
+        """ln P(words, tags), over all the hidden paths that have these tags."""
+        batch = _with_tags(words, tags)
+        if not set(tags) <= set(self.tags):
+            return -np.inf
+        return float(Decoding(self._tagger, batch, joint=True).log_likelihoods()[0])
+
+    def posteriors(self, words: Words, *, exact: bool = False) -> list[dict[str, float]]:
+        """For each word, P(tag | all the words), likeliest first; by forward-backward."""
+        return self._decoding(words, exact).tag_posteriors().tolist()
+
+    def nbest(
+        self, words: Words, n: int = 5, *, exact: bool = False
+    ) -> list[tuple[list[str], float]]:
+        """Up to n distinct sequences of tags, best first, each with ln P of its best path."""
+        return self._decoding(words, exact).n_best(n)
+
+    def explain(
+        self,
+        words: Words,
+        tags: Sequence[str] | None = None,
+        *,
+        forward: bool = False,
+        exact: bool = False,
+    ) -> Explanation:
+        """Why the words get their tags, or what the given tags are worth. Print it, or save it."""
+        if tags is not None:
+            _with_tags(words, tags)
+        return Explanation(trace(self._tagger, words, tags, exact), forward)
+
+    def sample(
+        self, n: int = 1, seed: int | None = 0, *, max_length: int | None = None
+    ) -> list[list[tuple[str, str]]]:
+        """Draw n sentences of (word, tag), from known words."""
+        return sample(self._tagger, n, seed, max_length)
+
+    def with_lexicon(self, lexicon: Entries | PathLike) -> "HMM":
+        """A model that gives the listed words only their listed tags, and has no other lexicon."""
+        if not isinstance(lexicon, Mapping):
+            lexicon = read_lexicon(lexicon, self.tags)
+        return type(self)(self.model.with_lexicon(lexicon))
+
+    def updated(self, sentences: Tagged, weight: float = 1.0) -> "HMM":
+        """A new model, as if trained on this one's data and on `weight` copies of the sentences."""
+        recipe = Recipe.of(self.model)
+        counts = count(tagged_batches(sentences), recipe.wanted).weighted(weight)
+        return type(self)(update(self.model, counts, recipe))
+
+    def refined(
+        self, sentences: Iterable[Words], *, rounds: int | None = None, anchor: float = 1.0
+    ) -> "HMM":
+        """A new model, by Baum-Welch on untagged sentences.
+
+        A larger `anchor` holds it closer to the tagged counts. 0 is the classic algorithm, which
+        only `textbook` has.
+        """
+        return type(self)(refine(self.model, list(sentence_batches(sentences)), rounds, anchor))
+
+    @property
+    def variant(self) -> str:
+        return self._tagger.about.variant
+
+    @property
+    def lang(self) -> str:
+        return self._tagger.about.lang
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self._tagger.tags
+
+    def info(self) -> dict[str, Any]:
+        about = asdict(self._tagger.about)
+        return {
+            "format": VERSION,
+            **{name: about[name] for name in ("variant", "lang", "columns")},
+            **{name: round(about[name]) for name in ("sentences", "tokens", "unlabelled")},
+            "words": len(self._tagger.tables.forms),
+            "labels": len(self._tagger.labels) - 1,
+            "states": len(self._tagger.state_tag) - 1,
+            "lexicon": len(self._tagger.lexicon),
+            "tags": list(self.tags),
+        }
+
+    def tables(self) -> dict[str, Any]:
+        """A textbook model's tables, as `from_tables` takes them."""
+        tables, names = self._textbook()
+        found = {"start": self.pi, "transitions": self.A, "emissions": self.B}
+        if tables.parameters.end is None:
+            return found
+        return {**found, "end": dict(zip(names, tables.parameters.end.tolist(), strict=True))}
+
+    def _textbook(self) -> tuple[TextbookTables, list[str]]:
+        """The textbook's tables, and the names of its states."""
+        tables, labels = self._tagger.tables, self._tagger.labels[1:]
+        if not isinstance(tables, TextbookTables):
+            raise AttributeError("only the textbook variant has the tables A, B and pi")
+        if len(labels) == len(self.tags):
+            return tables, [label.tag for label in labels]
+        return tables, ["/".join(filter(None, label)) for label in labels]
+
+    @cached_property
+    def pi(self) -> dict[str, float]:
+        """π: pi[tag] is P(a sentence starts with the tag)."""
+        tables, names = self._textbook()
+        return dict(zip(names, tables.parameters.start.tolist(), strict=True))
+
+    @cached_property
+    def A(self) -> dict[str, dict[str, float]]:
+        """A[tag][next] is P(next | tag)."""
+        tables, names = self._textbook()
+        return {
+            name: dict(zip(names, row, strict=True))
+            for name, row in zip(names, tables.parameters.transitions.tolist(), strict=True)
+        }
+
+    @cached_property
+    def B(self) -> dict[str, dict[str, float]]:
+        """B[tag][word] is P(word | tag). All unseen words share the column "<unseen>"."""
+        tables, names = self._textbook()
+        words = [*tables.forms.tolist(), UNSEEN]
+        rows = tables.emission_columns().T.tolist()
+        return {
+            name: dict(zip(words, row, strict=True)) for name, row in zip(names, rows, strict=True)
+        }

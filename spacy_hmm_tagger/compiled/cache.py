@@ -1,0 +1,103 @@
+"""Keeps compiled kernels on disk. It stands in for numba's cache, which falls short in four ways:
+
+- its files lie in the package, where they outlive an uninstall;
+- it reads only from a folder that it can also write to;
+- it fails on a damaged file, and shares an index between processes with no lock;
+- it misses edits to a helper in another file.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy
+import platformdirs
+from numba.core import caching, compiler, config, serialize
+from numba.core.runtime import rtsys
+
+from ..files import write_whole
+
+_NAME = "spacy-hmm-tagger"
+_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+_DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def folders() -> list[Path]:
+    """Where kernels are looked for. A new one goes into the first folder that is writable."""
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(chosen, _NAME)]
+    return [Path(sys.prefix, "var", "cache", _NAME), Path(platformdirs.user_cache_dir(_NAME))]
+
+
+@cache
+def _source_digest(path: Path) -> bytes:
+    """A digest of a module and of all that it imports from this package."""
+    if not path.is_file():  # a package, which holds no code of its own
+        return b""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for dots, module in _RELATIVE_IMPORT.findall(source):
+        imported = path.parents[len(dots) - 1].joinpath(*module.decode().split("."))
+        digest.update(_source_digest(imported.with_suffix(".py")))
+    return digest.digest()
+
+
+def fetch(name: str) -> bytes | None:
+    """The content of the first whole file of this name."""
+    for folder in folders():
+        try:
+            stored = (folder / name).read_bytes()
+        except OSError:
+            continue
+        content = stored[_DIGEST_SIZE:]
+        if hashlib.sha256(content).digest() == stored[:_DIGEST_SIZE]:
+            return content
+    return None
+
+
+def store(name: str, content: bytes) -> None:
+    """Keep a file, if any folder takes it."""
+    for folder in folders():
+        try:
+            return write_whole(folder / name, hashlib.sha256(content).digest() + content)
+        except OSError:
+            continue
+
+
+def file_name(function: Callable[..., Any], *details: object) -> str:
+    """A name that changes with the function's sources, the libraries and the details."""
+    versions = sys.version, numba.__version__, llvmlite.__version__, numpy.__version__
+    digest = hashlib.sha256(_source_digest(Path(str(sys.modules[function.__module__].__file__))))
+    digest.update(repr((versions, details)).encode())
+    return f"{function.__name__.strip('_')}-{digest.hexdigest()[:32]}"
+
+
+class KernelCache(caching.NullCache):
+    """One file for each signature of a kernel."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def _name(self, signature: Any, codegen: Any) -> str:
+        processor = codegen.magic_tuple()
+        settings = [vars(config)[name] for name in ("BOUNDSCHECK", "OPT")]
+        return file_name(self._function, str(signature), processor, settings)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        content = fetch(self._name(signature, context.codegen()))
+        if content is None:
+            return None
+        rtsys.initialize(context)  # all that running needs; numba would load its whole compiler
+        return compiler.CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # such code holds this process's addresses
+            store(self._name(signature, result.codegen), serialize.dumps(result._reduce()))

@@ -1,0 +1,142 @@
+"""Hashes of strings, and a table from hashes to numbers.
+
+`extend` builds a polynomial in a string's code points that wraps at 64 bits, so the hashes of its
+prefixes give the hash of any part of it in constant time. `hash_bytes` is quicker on whole strings.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .instructions import load_int64, multiply_add, prefetch
+from .jit import helper, int64, kernel
+
+BASE = 0x2545F4914F6CDD1D
+SPREAD = 0x5851F42D4C957F2D
+MISSING = -1
+VALUE_BITS = 28
+_VALUE = 2**VALUE_BITS - 1
+_AHEAD = 16  # keys between a prefetch and its use
+
+
+@helper
+def extend(hashed: int, code: int) -> int:
+    return multiply_add(hashed, BASE, code)
+
+
+def hash_text(text: str) -> int:
+    """What `extend` gives for each code point in turn, starting from 0."""
+    hashed = sum(ord(character) * BASE**place for place, character in enumerate(reversed(text)))
+    return (hashed + 2**63) % 2**64 - 2**63
+
+
+@helper
+def _mixed(key: int) -> int:
+    return multiply_add(key ^ (key >> 29), SPREAD, 0)
+
+
+@helper
+def leading_bytes(data: bytes, start: int, end: int) -> int:
+    """Up to eight bytes of data[start:end], as one number."""
+    size = end - start
+    if start + 8 <= len(data):
+        return load_int64(data, start) & (-1 if size >= 8 else (1 << 8 * size) - 1)
+    number = 0
+    for i in range(size):
+        number |= int64(data[start + i]) << 8 * i
+    return number
+
+
+@helper
+def hash_bytes(data: bytes, start: int, end: int) -> int:
+    hashed = _mixed(extend(end - start + 1, leading_bytes(data, start, end)))
+    for at in range(start + 8, end, 8):
+        hashed = _mixed(extend(hashed, leading_bytes(data, at, end)))
+    return hashed
+
+
+@helper
+def top_bits(key: int, bits: int) -> int:
+    """Reduce a key to a well-spread number below 2**bits."""
+    return (_mixed(key) >> (64 - bits)) & ((1 << bits) - 1)
+
+
+@helper
+def _home(table: np.ndarray, key: int) -> int:
+    return top_bits(key, 28) & (len(table) - 1)
+
+
+@helper
+def _check(key: int) -> int:
+    return _mixed(key) << VALUE_BITS
+
+
+@helper
+def _slot_of(table: np.ndarray, key: int) -> int:
+    slot = _home(table, key)
+    while (table[slot] & ~_VALUE) != _check(key) and table[slot] != 0:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@helper
+def find(table: np.ndarray, key: int) -> int:
+    """The value of a key, or MISSING."""
+    return (table[_slot_of(table, key)] & _VALUE) - 1
+
+
+@helper
+def prefetch_key(table: np.ndarray, key: int) -> None:
+    """Start to load the slot of a key that will soon be looked for."""
+    prefetch(table, _home(table, key))
+
+
+@helper
+def _bloom_bit(key: Any, n_bits: int) -> Any:
+    """Of one key in a kernel, or of an array of keys in numpy."""
+    return (key ^ key >> 32) & n_bits - 1
+
+
+@helper
+def may_hold(bloom: np.ndarray, key: int) -> int:
+    """1 for each key of a Bloom filter, and 0 for nearly all others."""
+    bit = _bloom_bit(key, 8 * len(bloom))
+    return bloom[bit >> 3] >> (bit & 7) & 1
+
+
+def bloom_filter(keys: np.ndarray) -> np.ndarray:
+    """A Bloom filter with one hash. It is small, so it answers most vain look-ups from cache."""
+    bits = np.zeros(16 << len(keys).bit_length(), bool)
+    bits[_bloom_bit(keys, len(bits))] = True
+    return np.packbits(bits, bitorder="little")
+
+
+@kernel
+def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for i in range(len(keys)):
+        prefetch_key(table, keys[min(i + _AHEAD, len(keys) - 1)])
+        slot = _slot_of(table, keys[i])
+        if table[slot] == 0:
+            table[slot] = _check(keys[i]) | (values[i] + 1)
+
+
+def hash_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """An open-addressing table. A slot holds 36 bits of a key, and its value plus 1.
+
+    The first of equal keys wins.
+    """
+    values = np.arange(len(keys)) if values is None else values
+    if values.max(initial=0) >= _VALUE:
+        raise ValueError(f"the model is too large: a table may have {_VALUE:,} rows at most")
+    table = np.zeros(1 << (2 * len(keys)).bit_length(), np.int64)
+    _fill(table, keys.astype(np.int64), values.astype(np.int64))
+    return table
+
+
+@kernel
+def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    values = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        prefetch_key(table, keys[min(i + _AHEAD, len(keys) - 1)])
+        values[i] = find(table, keys[i])
+    return values

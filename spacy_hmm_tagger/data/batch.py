@@ -1,0 +1,202 @@
+"""The batch: some sentences as flat arrays. Readers yield it, stages fill it, writers print it."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FormatError
+from .arrays import starts_of
+from .labels import are_upos, cleaned
+from .strings import NO_STRINGS, Strings
+
+# What a sentence opens, besides itself.
+SENTENCE, PARAGRAPH, DOCUMENT = range(3)
+
+# A kernel runs over at most about this many words, with its own tables in the processor's cache.
+BATCH_WORDS = 65_536
+
+_NOT_A_LIST = "a sentence must be a list of words, not one string; split it first"
+
+
+class Multiwords(NamedTuple):
+    """Runs of words that are written as one token: words[firsts[i]:stops[i]] as forms[i]."""
+
+    firsts: np.ndarray
+    stops: np.ndarray
+    forms: Strings
+
+    def within(self, sentence_starts: np.ndarray) -> tuple["Multiwords", np.ndarray]:
+        """Less any that have one word, overlap or leave their sentences; and the numbers kept."""
+        following = sentence_starts.searchsorted(self.firsts, "right")
+        valid = (self.stops > self.firsts + 1) & (
+            self.stops <= np.append(sentence_starts, 0)[following]
+        )
+        valid &= self.firsts >= np.maximum.accumulate(np.append(0, self.stops * valid))[:-1]
+        kept = np.flatnonzero(valid)
+        return Multiwords(self.firsts[kept], self.stops[kept], self.forms.take(kept)), kept
+
+
+NO_MULTIWORDS = Multiwords(np.zeros(0, np.int64), np.zeros(0, np.int64), NO_STRINGS)
+
+
+class Alternatives(NamedTuple):
+    """Each word's possible tags, likeliest first. Word i has the items starts[i]:starts[i + 1]."""
+
+    starts: np.ndarray
+    tags: Strings
+    probabilities: np.ndarray
+
+    def tolist(self) -> list[dict[str, float]]:
+        pairs = list(zip(self.tags.tolist(), self.probabilities.tolist(), strict=True))
+        return [dict(pairs[first:stop]) for first, stop in pairwise(self.starts.tolist())]
+
+
+class Original(NamedTuple):
+    """What a batch was read from, so that its format can write back all that the batch omits."""
+
+    format: str
+    extras: Callable[[], set[str]]  # the kinds of content beyond the columns, such as "comments"
+    rewrite: Callable[["Batch"], bytes] | None = None  # the original, with a batch's columns
+
+
+@dataclass(slots=True)
+class Batch:
+    """A stage never changes a batch; it returns a new one that shares the arrays.
+
+    Until raw text is split, each "word" is a whole text, in a sentence of its own.
+    """
+
+    words: Strings
+    sentence_starts: np.ndarray  # sentence s is words[sentence_starts[s]:sentence_starts[s + 1]]
+    # By word: tag, pos, morph, lemma, head, deprel. An empty cell holds "" or "_".
+    columns: Mapping[str, Strings] = field(default_factory=dict)
+    # By word: confidence, alternatives, unseen. By sentence: log_likelihood.
+    details: Mapping[str, np.ndarray | Alternatives] = field(default_factory=dict)
+    labels: np.ndarray | None = None  # by word: the number of the label that the tagger chose
+    is_raw: bool = False
+    spaces: np.ndarray | None = None  # by word: whether a space follows it, or its token's end
+    multiwords: Multiwords = NO_MULTIWORDS
+    openings: np.ndarray | None = None  # by sentence: SENTENCE, PARAGRAPH or DOCUMENT
+    record_starts: np.ndarray | None = None  # the first sentence of each text, line or Doc
+    offsets: np.ndarray | None = None  # (start or end, word): characters into the word's text
+    sentences_before: int = 0  # in the same output, to number them through
+    records_before: int = 0  # in the same file
+    source: str = ""  # the file's name, for errors
+    first_line: int = 0
+    lines: np.ndarray | None = None  # by word
+    original: Original | None = None
+
+    @classmethod
+    def of_sentence(cls, words: Sequence[str]) -> "Batch":
+        if isinstance(words, str):
+            raise TypeError(_NOT_A_LIST)
+        return cls(_words_of((words,), len(words)), np.array((0, len(words))))
+
+    @classmethod
+    def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> "Batch":
+        starts = _starts_of(sentences)
+        return cls(_words_of(sentences, int(starts[-1])), starts)
+
+    @classmethod
+    def of_texts(cls, texts: Strings) -> "Batch":
+        rows, openings = np.arange(len(texts) + 1), np.full(len(texts), DOCUMENT)
+        return cls(texts, rows, is_raw=True, openings=openings, record_starts=rows)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.sentence_starts) - 1
+
+    def column(self, name: str) -> Strings:
+        """A column, which is empty if the batch lacks it."""
+        return self.columns[name] if name in self.columns else Strings.repeated("", len(self))
+
+    def shown_tags(self) -> Strings:
+        """For formats with one column: the tag, or else the UPOS."""
+        tags = self.column("tag")
+        if "pos" in self.columns and not tags.filled().any():
+            return self.columns["pos"]
+        return tags
+
+    def with_columns(self, columns: Mapping[str, Strings]) -> "Batch":
+        return replace(self, columns={**self.columns, **columns})
+
+    def with_upos_recognised(self, xpos: Collection[str]) -> "Batch":
+        """Where the one column of tags holds UPOS values, make it the pos column too."""
+        if "pos" in self.columns or "tag" not in self.columns:
+            return self
+        tags = self.columns["tag"]
+        is_upos = are_upos(map(cleaned, tags.distinct()), xpos)
+        return self.with_columns({"pos": tags}) if is_upos else self
+
+    def ends_sentence(self) -> np.ndarray:
+        """Which words are the last of their sentences."""
+        marks = np.zeros(len(self) + 1, bool)
+        marks[self.sentence_starts] = True
+        return marks[1:]
+
+    def by_sentence(self, values: list[str]) -> list[list[str]]:
+        """Cut a list with an item for each word into a list for each sentence."""
+        return [values[first:stop] for first, stop in pairwise(self.sentence_starts.tolist())]
+
+    def sentences(self) -> list[list[str]]:
+        return self.by_sentence(self.words.tolist())
+
+    def part(self, first: int, stop: int) -> "Batch":
+        """The words, columns and lines of some of the sentences."""
+        start, end = int(self.sentence_starts[first]), int(self.sentence_starts[stop])
+        return Batch(
+            self.words.part(start, end),
+            self.sentence_starts[first : stop + 1] - start,
+            {name: column.part(start, end) for name, column in self.columns.items()},
+            source=self.source,
+            lines=None if self.lines is None else self.lines[start:end],
+        )
+
+    def parts(self, n_words: int) -> Iterator["Batch"]:
+        """Parts of about n words each."""
+        if len(self) <= n_words:
+            yield self
+            return
+        for first, stop in runs_of(self.sentence_starts, n_words):
+            yield self.part(first, stop)
+
+    def error(self, word: int, cause: str) -> FormatError:
+        """An error that names the file and the line of a word."""
+        return FormatError.at(self.source, 0 if self.lines is None else self.lines[word], cause)
+
+
+def runs_of(starts: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
+    """Group consecutive spans, which begin at `starts`, into runs (first, stop) of about a size."""
+    cuts = starts.searchsorted(np.arange(size, starts[-1], size)).tolist()
+    return pairwise(dict.fromkeys([0, *cuts, len(starts) - 1]))
+
+
+def sentence_batches(sentences: Iterable[Sequence[str]]) -> Iterator[Batch]:
+    """Batches of sentences that are lists of words."""
+    listed = sentences if isinstance(sentences, list) else list(sentences)
+    starts = _starts_of(listed)
+    for first, stop in runs_of(starts, BATCH_WORDS // 2):
+        own = starts[first : stop + 1] - starts[first]
+        yield Batch(_words_of(listed[first:stop], int(own[-1])), own)
+
+
+def _starts_of(sentences: Sequence[Sequence[str]]) -> np.ndarray:
+    if any(issubclass(kind, str) for kind in set(map(type, sentences))):
+        raise TypeError(_NOT_A_LIST)
+    return starts_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+
+
+def _words_of(sentences: Sequence[Sequence[str]], n_words: int) -> Strings:
+    try:
+        return Strings.of_groups(sentences, n_words)
+    except TypeError:
+        for word in chain.from_iterable(sentences):
+            if not isinstance(word, str):
+                raise TypeError(f"a word must be a string, not {type(word).__name__}") from None
+        raise

@@ -1,0 +1,361 @@
+"""A column of strings with no Python object for each: UTF-8 bytes, and a span for each string."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.hashing import hash_bytes, leading_bytes, top_bits
+from ..compiled.instructions import copy_bytes
+from ..compiled.jit import helper, kernel
+from .arrays import starts_of
+
+# Python's strings may hold half of a surrogate pair, as a cut-off post does.
+_ERRORS = "surrogatepass"
+
+
+def utf8(text: str) -> bytes:
+    return text.encode("utf-8", _ERRORS)
+
+
+def text_of(data: bytes) -> str:
+    return data.decode("utf-8", _ERRORS)
+
+
+class Spans(NamedTuple):
+    """Strings as kernels take them: string i is data[starts[i]:ends[i]]."""
+
+    data: bytes
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+class Strings:
+    """Immutable. With `codes`, as in Arrow's dictionary columns, string i has the span codes[i]."""
+
+    __slots__ = ("codes", "data", "ends", "starts")
+
+    def __init__(
+        self, data: bytes, starts: np.ndarray, ends: np.ndarray, codes: np.ndarray | None = None
+    ) -> None:
+        self.data, self.starts, self.ends, self.codes = data, starts, ends, codes
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Strings":
+        return cls.of_groups((strings,), len(strings))
+
+    @classmethod
+    def of_groups(cls, groups: Sequence[Sequence[str]], total: int) -> "Strings":
+        """The strings of all the groups, which number `total`."""
+        data = "\0".join(map("\0".join, filter(len, groups))).encode("utf-8", _ERRORS)
+        starts, ends = _split(data, total)
+        if len(starts) == total:
+            return cls(data, starts, ends)
+        encoded = list(map(utf8, chain.from_iterable(groups)))  # a string holds the separator
+        if len(encoded) != total:
+            raise ValueError("a sentence does not hold as many words as its length says")
+        return cls.of_bytes(encoded)
+
+    @classmethod
+    def of_bytes(cls, strings: Sequence[bytes]) -> "Strings":
+        edges = starts_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+        return cls(b"".join(strings), edges[:-1], edges[1:])
+
+    @classmethod
+    def repeated(cls, string: str, n: int) -> "Strings":
+        return cls.of_bytes([utf8(string)]).take(np.zeros(n, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.starts if self.codes is None else self.codes)
+
+    def __getitem__(self, i: int) -> str:
+        span = i if self.codes is None else self.codes[i]
+        return text_of(self.data[self.starts[span] : self.ends[span]])
+
+    def __repr__(self) -> str:
+        return f"Strings({self.tolist()!r})"
+
+    @property
+    def values(self) -> "Strings":
+        """The strings that the codes refer to."""
+        return Strings(self.data, self.starts, self.ends)
+
+    @property
+    def spans(self) -> Spans:
+        if self.codes is None:
+            return Spans(self.data, self.starts, self.ends)
+        return Spans(self.data, self.starts.take(self.codes), self.ends.take(self.codes))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """In bytes."""
+        _, starts, ends = self.spans
+        return ends - starts
+
+    def first_bytes(self) -> np.ndarray:
+        """The first byte of each string, or 0 for an empty one."""
+        data, starts, ends = self.spans
+        return np.frombuffer(data or b"\0", np.uint8).take(starts, mode="clip") * (ends > starts)
+
+    def filled(self) -> np.ndarray:
+        """Which cells hold a value: neither nothing nor CoNLL's underscore."""
+        return self.compute(lambda s: s.sizes > (s.first_bytes() == ord("_")))
+
+    def hashes(self) -> np.ndarray:
+        return _hash_all(*self.spans)
+
+    def equals(self, other: "Strings") -> np.ndarray:
+        return _compare(*self.spans, *other.spans)
+
+    def contains(self, pattern: bytes) -> np.ndarray:
+        return self.last_place_of(pattern) >= 0
+
+    def last_place_of(self, pattern: bytes) -> np.ndarray:
+        """Where a pattern last starts in each string, in bytes, or -1."""
+        return self.compute(lambda strings: _find_last(*strings.spans, pattern))
+
+    def take(self, rows: np.ndarray) -> "Strings":
+        codes = rows.astype(np.int64, copy=False) if self.codes is None else self.codes.take(rows)
+        return Strings(self.data, self.starts, self.ends, codes)
+
+    def part(self, first: int, stop: int) -> "Strings":
+        if self.codes is None:
+            return Strings(self.data, self.starts[first:stop], self.ends[first:stop])
+        return Strings(self.data, self.starts, self.ends, self.codes[first:stop])
+
+    def has_few_values(self) -> bool:
+        """Whether work is saved by doing it once for each value, and not for each string."""
+        return self.codes is not None and len(self.starts) <= len(self.codes)
+
+    def compute(self, function: Callable[["Strings"], np.ndarray]) -> np.ndarray:
+        """Apply a function that gives a number for each string."""
+        if self.has_few_values():
+            return function(self.values)[self.codes]
+        return function(Strings(*self.spans))
+
+    def factorized(self) -> tuple["Strings", np.ndarray]:
+        """The distinct strings, and the number of each string among them."""
+        if self.has_few_values():
+            used = np.zeros(len(self.starts), bool)
+            used[self.codes] = True
+            distinct, codes = Strings(self.data, self.starts[used], self.ends[used]).factorized()
+            return distinct, codes[used.cumsum() - 1][self.codes]
+        data, starts, ends = self.spans
+        firsts, codes = _factorize(data, starts, ends)
+        return Strings(data, starts[firsts], ends[firsts]), codes
+
+    def distinct(self) -> list[str]:
+        return self.factorized()[0].tolist()
+
+    def map(self, function: Callable[[str], str]) -> "Strings":
+        """Apply a Python function, once for each distinct string."""
+        distinct, codes = self.factorized()
+        return Strings.of(list(map(function, distinct.tolist()))).take(codes)
+
+    def test(self, predicate: Callable[[str], object]) -> np.ndarray:
+        """Which strings satisfy a Python predicate. It is asked once for each distinct string."""
+        distinct, codes = self.factorized()
+        return np.fromiter(map(bool, map(predicate, distinct.tolist())), bool, len(distinct))[codes]
+
+    def replaced(self, rows: np.ndarray, strings: "Strings") -> "Strings":
+        """The same column, with other strings in some rows."""
+        if len(rows) == 0:
+            return self
+        codes = np.arange(len(self))
+        codes[rows] = len(self) + np.arange(len(rows))
+        return concatenate([self, strings]).take(codes)
+
+    def packed(self) -> "Strings":
+        """The same strings, one right after the other in bytes of their own."""
+        return join([self])
+
+    def tolist(self) -> list[str]:
+        if self.has_few_values():
+            values = np.fromiter(self.values.tolist(), object, len(self.starts))
+            return list(values[self.codes].tolist())
+        strings = text_of(join([self, "\0"]).data).split("\0")[:-1]
+        if len(strings) == len(self):
+            return strings
+        return [self[i] for i in range(len(self))]  # a string holds the separator
+
+    def order(self) -> np.ndarray:
+        """The rows in the order of their strings, as Python sorts them."""
+        strings = self.tolist()
+        return np.array(sorted(range(len(strings)), key=strings.__getitem__), np.int64)
+
+
+NO_STRINGS = Strings(b"", np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+def concatenate(columns: Sequence[Strings]) -> Strings:
+    """The strings of one column after those of the other."""
+    parts = [column.spans for column in columns] or [NO_STRINGS.spans]
+    offsets = starts_of(np.array([len(part.data) for part in parts]))[:-1]
+    return Strings(
+        b"".join(part.data for part in parts),
+        np.concatenate([part.starts + offset for part, offset in zip(parts, offsets, strict=True)]),
+        np.concatenate([part.ends + offset for part, offset in zip(parts, offsets, strict=True)]),
+    )
+
+
+def scattered(n: int, rows: np.ndarray, strings: Strings) -> Strings:
+    """A column of n strings that is empty outside the given rows."""
+    starts, ends = np.zeros(n, np.int64), np.zeros(n, np.int64)
+    data, starts[rows], ends[rows] = strings.spans
+    return Strings(data, starts, ends)
+
+
+def either(condition: np.ndarray, if_true: str, if_false: str) -> Strings:
+    return Strings.of_bytes([utf8(if_false), utf8(if_true)]).take(condition)
+
+
+def _merged(parts: Sequence[Strings | str]) -> list[Strings | str]:
+    """Join neighbours that share their codes, and constants beside them, once for each value."""
+    merged: list[Strings | str] = []
+    for part in parts:
+        pair = [*merged[-1:], part]
+        columns = [item for item in pair if isinstance(item, Strings)]
+        alike = all(c.codes is columns[0].codes and c.has_few_values() for c in columns)
+        if len(pair) == 1 or not alike or len({len(c.starts) for c in columns}) > 1:
+            merged.append(part)
+        elif columns:
+            values = join([item if isinstance(item, str) else item.values for item in pair])
+            merged[-1] = Strings(values.data, values.starts, values.ends, columns[0].codes)
+        else:
+            merged[-1] = "".join(map(str, pair))
+    return merged
+
+
+def join(parts: Sequence[Strings | str]) -> Strings:
+    """Join columns and constants row by row. The result's `data` is all its rows in order."""
+    n = next(len(part) for part in parts if isinstance(part, Strings))
+    columns = [
+        (Strings.repeated(part, n) if isinstance(part, str) else part).spans
+        for part in _merged(parts)
+    ]
+    edges = starts_of(sum((ends - starts for _, starts, ends in columns), np.zeros(n, np.int64)))
+    joined, positions = np.empty(edges[-1], np.uint8), edges[:-1].copy()
+    for column in columns:
+        _append(joined, positions, *column)
+    return Strings(joined.tobytes(), edges[:-1], edges[1:])
+
+
+def join_runs(strings: Strings, run_starts: np.ndarray, separator: str = "") -> Strings:
+    """One string for each run of strings. Run i is run_starts[i]:run_starts[i + 1]."""
+    joined = join([strings, separator])
+    edges = np.append(0, joined.ends)[run_starts]
+    return Strings(joined.data, edges[:-1], np.maximum(edges[1:] - len(separator), edges[:-1]))
+
+
+@kernel
+def _split(data: bytes, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The spans between zero bytes, or none unless there are n of them."""
+    starts, ends = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
+    found = 0
+    for at in range(len(data)):
+        ends[min(found, n)] = at
+        found += data[at] == 0
+    if found + 1 != n:
+        return starts[:0], ends[:0]
+    starts[0], ends[found] = 0, len(data)
+    for i in range(found):
+        starts[i + 1] = ends[i] + 1
+    return starts[:n], ends[:n]
+
+
+@helper
+def _same_bytes(data: bytes, start: int, other: bytes, other_start: int, size: int) -> bool:
+    for at in range(0, size, 8):
+        mine = leading_bytes(data, start + at, start + size)
+        if mine != leading_bytes(other, other_start + at, other_start + size):
+            return False
+    return True
+
+
+@kernel
+def _compare(
+    data: bytes,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    other: bytes,
+    other_starts: np.ndarray,
+    other_ends: np.ndarray,
+) -> np.ndarray:
+    same = np.empty(len(starts), np.bool_)
+    for i in range(len(starts)):
+        size = ends[i] - starts[i]
+        same[i] = size == other_ends[i] - other_starts[i] and _same_bytes(
+            data, starts[i], other, other_starts[i], size
+        )
+    return same
+
+
+@kernel
+def _hash_all(data: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    hashes = np.empty(len(starts), np.int64)
+    for i in range(len(starts)):
+        hashes[i] = hash_bytes(data, starts[i], ends[i])
+    return hashes
+
+
+@kernel
+def _factorize(data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row in which each distinct string first stands, and each row's number among those."""
+    bits = 1
+    while 1 << bits < 2 * len(starts):
+        bits += 1
+    slots = np.empty(1 << bits, np.int32)
+    for slot in range(len(slots)):
+        slots[slot] = -1
+    firsts, codes = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
+    n = 0
+    for i in range(len(starts)):
+        size = ends[i] - starts[i]
+        slot = top_bits(hash_bytes(data, starts[i], ends[i]), bits)
+        while slots[slot] >= 0:
+            first = firsts[slots[slot]]
+            same_size = ends[first] - starts[first] == size
+            if same_size and _same_bytes(data, starts[i], data, starts[first], size):
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
+            slots[slot], firsts[n] = n, i
+            n += 1
+        codes[i] = slots[slot]
+    return firsts[:n], codes
+
+
+@kernel
+def _append(
+    joined: np.ndarray, positions: np.ndarray, data: bytes, starts: np.ndarray, ends: np.ndarray
+) -> None:
+    """Copy each string to its row's position, and move that on."""
+    for i in range(len(starts)):
+        size = ends[i] - starts[i]
+        if size == 1:
+            joined[positions[i]] = data[starts[i]]
+        elif size:
+            copy_bytes(joined, positions[i], data, starts[i], size)
+        positions[i] += size
+
+
+@kernel
+def _find_last(data: bytes, starts: np.ndarray, ends: np.ndarray, pattern: bytes) -> np.ndarray:
+    places = np.empty(len(starts), np.int64)
+    for i in range(len(starts)):
+        at = ends[i] - len(pattern)
+        while at >= starts[i]:
+            if data[at] == pattern[0] and _same_bytes(data, at, pattern, 0, len(pattern)):
+                break
+            at -= 1
+        places[i] = max(at - starts[i], -1)
+    return places
+
+
+def numerals(numbers: np.ndarray) -> Strings:
+    """Whole numbers, from 0 up, as text."""
+    least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
+    if most - least > len(numbers):
+        return Strings.of(list(map(str, numbers.tolist())))
+    return Strings.of(list(map(str, range(least, most + 1)))).take(numbers - least)

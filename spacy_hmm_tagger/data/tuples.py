@@ -1,0 +1,58 @@
+"""Batches from tagged sentences as Python programs hold them: lists of tuples."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+
+import numpy as np
+
+from .batch import Batch
+from .strings import Strings
+
+Token = Sequence[str | None]  # (word, tag) or (word, tag, pos, morph)
+
+NO_SUCH_COLUMN = "\0"  # the pos of a (word, tag), where other tokens of its batch have one
+_FIELDS = ("word", "tag", "pos", "morph")
+_SIZES = (2, 4)
+_TOKENS_AT_ONCE = 200_000
+
+
+def _filled_out(token: object) -> list[str]:
+    if not isinstance(token, tuple) or len(token) not in _SIZES or not isinstance(token[0], str):
+        raise TypeError(
+            "a token must be (word, tag) or (word, tag, pos, morph), and a sentence a list "
+            f"of tokens; got the token {token!r}"
+        )
+    if not all(
+        value is None or isinstance(value, str) and "\0" not in value for value in token[1:]
+    ):
+        raise TypeError(f"tags must be strings, or None where there is none; got {token!r}")
+    fields = [value or "" for value in token]
+    if len(fields) == 2:
+        fields.append(NO_SUCH_COLUMN)
+    return fields + [""] * (len(_FIELDS) - len(fields))
+
+
+def _batch_of(tokens: list[Token], sentence_starts: list[int]) -> Batch:
+    numbers: dict[Token, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+    except TypeError:  # lists cannot be keys
+        tokens = [tuple(token) if isinstance(token, list) else token for token in tokens]
+        codes = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+    fields = zip(_FIELDS, zip(*map(_filled_out, numbers), strict=True), strict=True)
+    columns = {name: Strings.of(values).take(codes) for name, values in fields}
+    return Batch(columns.pop("word"), np.array(sentence_starts), columns)
+
+
+def tagged_batches(sentences: Iterable[Iterable[Token]]) -> Iterator[Batch]:
+    tokens: list[Token] = []
+    starts = [0]
+    for sentence in sentences:
+        tokens += sentence
+        starts.append(len(tokens))
+        if len(tokens) >= _TOKENS_AT_ONCE:
+            yield _batch_of(tokens, starts)
+            tokens, starts = [], [0]
+    if tokens:
+        yield _batch_of(tokens, starts)

@@ -1,0 +1,103 @@
+"""What every format has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ..data.batch import Batch
+from ..data.characters import SURROGATE, properties_of
+from ..data.strings import Strings
+from ..errors import FormatError, shortened
+
+STANDARD_INPUT = "-"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How files are to be read."""
+
+    encoding: str = "utf-8"
+    tagged: bool = False  # whether tags are needed
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input."""
+
+    path: str
+    format: "Format"
+    reading: Reading = Reading()
+    relative: str = ""  # its name, below the folder that it was found in
+    folder: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == STANDARD_INPUT else self.path
+
+    def batches(self) -> Iterator[Batch]:
+        return self.format.read(self)
+
+    def error(self, line: int, cause: str) -> FormatError:
+        return FormatError.at(self.name, line, cause)
+
+
+class Piece(NamedTuple):
+    """A batch, rendered."""
+
+    content: bytes  # text is in UTF-8
+    starts_file: bool
+
+
+class Writer(ABC):
+    """Renders batches, on any thread, and then writes the pieces in order."""
+
+    format: ClassVar[str]
+    holds: frozenset[str]  # the columns and details that it has room for
+    separates_xpos = False  # if so, a UPOS must not stand in for a missing tag
+    rewrites = False  # whether it writes back what a batch of its format omits
+    keeps_encoding = False
+    adds: frozenset[str] = frozenset()  # further kinds of content, when it writes afresh
+
+    def can_rewrite(self, batch: Batch) -> bool:
+        original = batch.original
+        return original is not None and bool(original.rewrite) and original.format == self.format
+
+    def render(self, batch: Batch) -> Piece:
+        rewrite = batch.original and self.can_rewrite(batch) and batch.original.rewrite
+        return Piece((rewrite or self.render_afresh)(batch), batch.first_line == 1)
+
+    @abstractmethod
+    def render_afresh(self, batch: Batch) -> bytes: ...
+
+    def cells(self, batch: Batch) -> Mapping[str, Strings]:
+        """The columns that reading the output would give."""
+        return {name: column for name, column in batch.columns.items() if name in self.holds}
+
+    def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
+        """The bytes of a whole output."""
+        return (piece.content for piece in pieces)
+
+    def refuse(self, batch: Batch, column: Strings, unfit: np.ndarray, advice: str = "") -> None:
+        """Raise an error for the first marked cell, or for the first half of a character."""
+        if len(halves := np.flatnonzero(properties_of(column) & SURROGATE)):
+            cause = "half of a surrogate pair is not a character; only jsonl can hold it"
+            raise batch.error(halves[0], cause)
+        if len(rows := np.flatnonzero(unfit)):
+            cause = f"{self.format} cannot hold {shortened(column[rows[0]])}"
+            raise batch.error(rows[0], cause + (advice or "; write jsonl instead"))
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    endings: tuple[str, ...]
+    read: Callable[[Source], Iterator[Batch]]
+    columns: frozenset[str] = frozenset()  # those that a file may fill
+    writer: Callable[[], Writer] | None = None
+
+    @property
+    def has_tags(self) -> bool:
+        return "tag" in self.columns

@@ -1,0 +1,81 @@
+"""Writes CoNLL-U."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ..data.arrays import owners_of, spans
+from ..data.batch import Batch
+from ..data.characters import SEPARATOR, VISIBLE, properties_of
+from ..data.labels import DETAILS, sorted_features
+from ..data.strings import Strings, either, join, numerals, scattered
+from ..data.surface import surface_of
+from .base import Piece, Writer
+from .cells import with_details, with_underscores
+from .conllu import COLUMNS, FIELDS, NAME, NO_SPACE
+
+_OPENINGS = ("", "# newpar\n", "# newdoc\n# newpar\n")
+_TAIL = 16  # enough of a file's last bytes to see whether it ends with a blank line
+
+
+def _comments(batch: Batch) -> Strings:
+    """The lines before each sentence, in the row of its first word."""
+    sentences = np.flatnonzero(np.diff(batch.sentence_starts))
+    openings = np.zeros_like(sentences) if batch.openings is None else batch.openings[sentences]
+    numbers = numerals(batch.sentences_before + 1 + np.arange(len(sentences)))
+    texts = surface_of(batch).sentence_texts().take(sentences)
+    marks = Strings.of(_OPENINGS).take(openings)
+    lines = join([marks, "# sent_id = ", numbers, "\n# text = ", texts, "\n"])
+    return scattered(len(batch), batch.sentence_starts[sentences], lines)
+
+
+def _ranges(batch: Batch, ids: np.ndarray, spaces: np.ndarray) -> Strings:
+    """The line of each multiword token, in the row of its first word."""
+    firsts, stops, forms = batch.multiwords
+    numbers = join([numerals(ids[firsts]), "-", numerals(ids[stops - 1])])
+    misc = either(spaces[stops - 1], "_", NO_SPACE)
+    return scattered(len(batch), firsts, join([numbers, "\t", forms, "\t_" * 7 + "\t", misc, "\n"]))
+
+
+class ConlluWriter(Writer):
+    format = NAME
+    holds = COLUMNS | {*DETAILS, "multiword tokens"}
+    adds = frozenset({"comments"})
+    separates_xpos = rewrites = keeps_encoding = True
+
+    def _field(self, batch: Batch, name: str) -> Strings | str:
+        if name not in batch.columns:
+            return "_"
+        column = batch.columns[name]
+        self.refuse(batch, column, properties_of(column) & SEPARATOR)
+        is_predicted = batch.labels is not None and column.codes is batch.labels
+        if name == "morph" and not is_predicted:
+            column = column.map(sorted_features)
+        return with_underscores(column)
+
+    def render_afresh(self, batch: Batch) -> bytes:
+        found = properties_of(batch.words)
+        self.refuse(batch, batch.words, found & (SEPARATOR | VISIBLE) != VISIBLE)
+        sentences = owners_of(np.diff(batch.sentence_starts))
+        ids = np.arange(1, len(batch) + 1) - batch.sentence_starts[sentences]
+        spaces = np.ones(len(batch), bool) if batch.spaces is None else batch.spaces
+        word_spaces, (firsts, stops, _) = spaces.copy(), batch.multiwords
+        word_spaces[spans(firsts, stops - firsts)] = True  # their token's line says it
+        misc = either(word_spaces, "_", NO_SPACE)
+
+        parts: list[Strings | str] = [_comments(batch), _ranges(batch, ids, spaces)]
+        parts += [numerals(ids), "\t", batch.words]
+        for name in FIELDS[2:-1]:
+            parts += ["\t", self._field(batch, name)]
+        parts += ["\t", with_details(misc, batch) if batch.details else misc]
+        return join([*parts, either(batch.ends_sentence(), "\n\n", "\n")]).data
+
+    def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
+        tail = b""
+        for content, starts_file in pieces:
+            if starts_file and tail:  # keep the sentences of two files apart
+                missing = 2 - tail[len(tail.rstrip()) :].count(b"\n")
+                content = b"\n" * missing + content.removeprefix(codecs.BOM_UTF8)
+            yield content
+            tail = content[-_TAIL:] or tail

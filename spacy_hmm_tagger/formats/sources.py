@@ -1,0 +1,92 @@
+"""Finds the input files that some paths stand for, and their formats."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import FormatError
+from ..files import PathLike, refuse_url
+from .base import STANDARD_INPUT, Format, Reading, Source
+from .registry import FORMATS, TEXT, ending_of, format_of
+from .streams import checked_encoding
+
+_NOTE = re.compile(r"(readme|licen[cs]e)(\.(txt|md|rst))?", re.IGNORECASE)
+_NAMED = 3
+
+
+def report_passed_over(paths: Sequence[PathLike], why: str) -> None:
+    if paths:
+        count = "1 file" if len(paths) == 1 else f"{len(paths):,} files"
+        names = ", ".join(map(str, paths[:_NAMED])) + (", ..." if len(paths) > _NAMED else "")
+        logging.getLogger(__name__).warning(
+            "hmm-tagger: passed over %s (%s): %s", count, why, names
+        )
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """The files below a folder, through links too, but never one folder twice."""
+    visited.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if not path.is_dir() or path.name.startswith("."):
+            yield path
+        elif path.resolve() not in visited:
+            yield from _walk(path, visited)
+
+
+def _search(folder: Path, wanted: Format | None, tagged: bool) -> list[Path]:
+    """The corpus files below a folder."""
+    everything = list(_walk(folder, set()))
+    files = [
+        path
+        for path in everything
+        if path.is_file() and not path.name.startswith(".") and not _NOTE.fullmatch(path.name)
+    ]
+    if wanted:
+        found = [path for path in files if format_of(path) is wanted] or files
+    else:
+        found = [p for p in files if (known := format_of(p)) and (known.has_tags or not tagged)]
+    if not found:
+        cause = "no file here has a known ending; name their format with --from"
+        raise FormatError.at(str(folder), 0, cause)
+    others = sorted(set(everything) - set(found))
+    report_passed_over(others, "hidden, a README or licence, or of another format")
+    return found
+
+
+def find_sources(
+    paths: Iterable[PathLike], format_name: str | None = None, reading: Reading | None = None
+) -> list[Source]:
+    """Standard input stands in if there are no paths."""
+    reading = reading or Reading()
+    reading = replace(reading, encoding=checked_encoding(reading.encoding))
+    usable = ", ".join(name for name, f in FORMATS.items() if f.has_tags or not reading.tagged)
+    if format_name is not None and format_name not in FORMATS:
+        raise FormatError(f"there is no format {format_name!r}; --from takes {usable}")
+    wanted = FORMATS.get(format_name or "")
+
+    def source_of(path: str, relative: str, folder: str | None = None) -> Source:
+        known = wanted or (TEXT if path == STANDARD_INPUT else format_of(path))
+        if known is None:
+            cause = f"the ending {ending_of(path)!r} names no format"
+            raise FormatError.at(path, 0, f"{cause}; give one with --from ({usable})")
+        source = Source(path, known, reading, relative, folder)
+        if reading.tagged and not known.has_tags:
+            cause = f"tags are needed, and the format {known.name} has none"
+            raise source.error(0, f"{cause}; use --from ({usable})")
+        return source
+
+    sources = []
+    for given in [os.fspath(path) for path in paths] or [STANDARD_INPUT]:
+        refuse_url(given)
+        if given == STANDARD_INPUT:
+            sources.append(source_of(given, "stdin"))
+        elif Path(given).is_dir():
+            files = _search(Path(given), wanted, reading.tagged)
+            sources.extend(source_of(str(p), str(p.relative_to(given)), given) for p in files)
+        else:
+            os.stat(given)  # a missing file is named before any work is done
+            sources.append(source_of(given, Path(given).name))
+    return sources

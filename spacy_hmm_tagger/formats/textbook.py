@@ -1,0 +1,26 @@
+"""A textbook model's tables, as JSON or YAML."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import srsly
+
+from ..errors import FormatError
+from .streams import decoded
+
+TABLE_ENDINGS = (".json", ".yaml", ".yml")
+_NEEDED = {"start", "transitions", "emissions"}
+
+
+def read_tables(path: str) -> dict[str, Any]:
+    text = decoded(path, Path(path).read_bytes()).data.decode("utf-8-sig")
+    try:
+        tables = json.loads(text) if path.lower().endswith(".json") else srsly.yaml_loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FormatError.at(path, 0, " ".join(str(error).split())) from None
+    if not isinstance(tables, dict) or set(tables) - {"end"} != _NEEDED:
+        raise FormatError.at(
+            path, 0, "the tables must be start, transitions, emissions and, if wanted, end"
+        )
+    return dict(tables)

@@ -1,0 +1,106 @@
+"""Finds the stretches of text whose letter case says nothing about their words.
+
+A small Markov chain over four modes of writing runs beside the tags. In the three modes other
+than ordinary writing, a word is scored as its case-folded form.
+"""
+
+import numpy as np
+
+from ..compiled.jit import float64, helper
+from .spelling import CAPITAL, INITIAL, LOWER, MIXED, UNCASED, UPPER
+
+ORDINARY, ALL_LOWER, ALL_UPPER, TITLE = range(4)
+MODES = 4
+MODE_NAMES = ("ordinary", "lower case", "capitals", "title case")
+
+_SWITCH = 3e-4
+START_COSTS = -np.log([0.82, 0.07, 0.05, 0.06])
+SWITCH_COST = -np.log(_SWITCH)
+STAY_COST = -np.log1p(-(MODES - 1) * _SWITCH)
+
+# -ln P(letter case | mode). Ordinary writing takes it from the word's counts instead.
+CASE_COSTS = np.full((MODES, 6), np.inf)
+CASE_COSTS[:, UNCASED] = CASE_COSTS[ORDINARY] = 0
+CASE_COSTS[ALL_LOWER, LOWER] = CASE_COSTS[ALL_UPPER, [UPPER, INITIAL]] = 0
+CASE_COSTS[TITLE, [CAPITAL, INITIAL, LOWER, UPPER, MIXED]] = -np.log([0.85, 0.85, 0.1, 0.04, 0.01])
+# -ln P(letter case) of a word that no count describes, by case.
+NEW_CASE_COSTS = np.array([0.0, 0.7, 1.0, 1.0, 2.5, 3.0])
+# Titles leave only short words in lower case.
+SHORT_WORD = 3
+LONG_LOWER_IN_TITLE_COST = 3.0
+LOWER_START_COST = 3.0
+CAPITAL_AFTER_PUNCTUATION_COST = 0.5
+
+# What the kernels find out about each word of a batch.
+TOKEN = np.dtype(
+    [
+        ("start", "i8"),  # of its code points, which are read only if the form is unseen
+        ("end", "i8"),
+        ("key", "i8"),
+        ("log_count", "f8"),  # 0 for an unknown word
+        ("log_scale", "f8"),  # ln P(word | state) + ln mass(state) - ln P(state | word)
+        ("first_candidate", "i4"),
+        ("n_candidates", "i4"),
+        ("form", "i4"),  # MISSING for an unseen one
+        ("folded", "i4"),
+        ("surprise", "f4"),
+        ("case", "u1"),
+        ("kind", "u1"),
+        ("is_long", "?"),
+        ("mode", "u1"),
+        ("caseless", "?"),  # whether the word is scored as its case-folded form
+        ("stays", "u1"),  # bit m: the best way into mode m comes from mode m
+        ("leader", "u1"),  # the best mode at the word before
+    ],
+    align=True,
+)
+
+
+@helper
+def choose_modes(tokens: np.ndarray, first: int, stop: int, costs: np.ndarray) -> None:
+    """Viterbi over the modes of one sentence. `costs` is scratch space."""
+    for mode in range(MODES):
+        costs[mode] = START_COSTS[mode]
+    leader = ORDINARY
+    after_punctuation = True
+    for i in range(first, stop):
+        token = tokens[i]
+        case = token["case"]
+        switched = costs[leader] + SWITCH_COST
+        stays = 0
+        for mode in range(MODES):
+            stays |= (costs[mode] <= switched) << mode
+            costs[mode] = min(costs[mode], switched) + CASE_COSTS[mode, case]
+        token["stays"], token["leader"] = stays, leader
+
+        surprise = float64(token["surprise"])
+        if case == LOWER:
+            costs[TITLE] += LONG_LOWER_IN_TITLE_COST * token["is_long"]
+            surprise = max(surprise, LOWER_START_COST * (i == first))
+        elif after_punctuation and case <= INITIAL:
+            surprise = min(surprise, CAPITAL_AFTER_PUNCTUATION_COST)
+        costs[ORDINARY] += surprise * (case != UNCASED)
+        after_punctuation = case == UNCASED
+
+        leader = ORDINARY
+        for mode in range(1, MODES):
+            leader = mode if costs[mode] < costs[leader] else leader
+
+    mode = leader
+    for i in range(stop - 1, first - 1, -1):
+        token = tokens[i]
+        token["mode"] = mode
+        known_acronym = mode == TITLE and token["case"] >= UPPER and token["form"] >= 0
+        token["caseless"] = mode != ORDINARY and token["case"] != UNCASED and not known_acronym
+        mode = mode if token["stays"] >> mode & 1 else token["leader"]
+
+
+@helper
+def log_mode_probability(tokens: np.ndarray, i: int, first: int) -> float:
+    """ln P(the mode of word i, and its letter case | the mode before it)."""
+    mode = tokens[i]["mode"]
+    if i == first:
+        cost = START_COSTS[mode]
+    else:
+        cost = STAY_COST if mode == tokens[i - 1]["mode"] else SWITCH_COST
+    return -cost - CASE_COSTS[mode, tokens[i]["case"]]

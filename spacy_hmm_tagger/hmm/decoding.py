@@ -1,0 +1,180 @@
+"""The algorithms, over one batch of sentences and its lattice."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.arrays import starts_of
+from ..data.batch import BATCH_WORDS, Alternatives, Batch
+from ..data.characters import normalised
+from .decode.forward_backward import backward, forward, sum_by_tag
+from .decode.lattice import Lattice, build_lattice
+from .decode.viterbi import n_best, viterbi
+from .emissions import Candidates
+from .tagger import Tagger
+from .unknown.candidates import MAX_LISTED
+
+MAX_CANDIDATES = 2**27
+MAX_EDGES = 2**26
+MAX_NODES = 2**28
+MAX_N_BEST = 10_000
+_FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
+_NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
+_EXACT_WORDS_AT_ONCE = 128
+
+
+class PairPosteriors(NamedTuple):
+    """ξ: P(candidate `first` before candidate `second` | words), where -1 is the boundary."""
+
+    first: np.ndarray
+    second: np.ndarray
+    probabilities: np.ndarray
+
+
+class Decoding:
+    def __init__(
+        self,
+        tagger: Tagger,
+        batch: Batch,
+        exact: bool = False,
+        keep_given: bool = False,
+        joint: bool = False,
+    ) -> None:
+        """`keep_given` decodes around the labels that the batch has.
+
+        `joint` takes those as the T of P(W, T): no lexicon applies, and the impossible stays so.
+        """
+        self.tagger, self.batch, self.words = tagger, batch, normalised(batch.words)
+        self._exact, self._joint = exact or joint or not tagger.tables.prunes, joint
+        self._given = batch.columns if keep_given or joint else {}
+        self._constrained = self._exact or bool(self._given or tagger.lexicon)
+        self._built: tuple[Lattice, np.ndarray] | None = None
+
+    @property
+    def lattice(self) -> Lattice:
+        return (self._built or self._build())[0]
+
+    @property
+    def tokens(self) -> np.ndarray:
+        return (self._built or self._build())[1]
+
+    def _within_limit(self, size: int, limit: int, what: str) -> None:
+        if size > limit:
+            longest = np.argmax(np.diff(self.batch.sentence_starts))
+            raise self.batch.error(
+                self.batch.sentence_starts[longest],
+                f"this needs {size:,} {what}, and the limit is {limit:,}; split the text into "
+                "sentences, or use a pruned model (the default) or fewer labels",
+            )
+
+    def _candidates(self) -> Candidates:
+        tables = self.tagger.tables
+        if self._exact or self._given:
+            most = len(self.words) * tables.most_candidates
+            self._within_limit(most, MAX_CANDIDATES, "candidates")
+        found = tables.candidates(self.words, self.batch.sentence_starts)
+        if not self._constrained:
+            return found
+        constrainer = self.tagger.constrainer
+        constraints = constrainer.find(self.words, self._given, use_lexicon=not self._joint)
+        return constrainer.apply(constraints, found, self._exact, lenient=not self._joint)
+
+    def _build(self) -> tuple[Lattice, np.ndarray]:
+        tables, sentence_starts = self.tagger.tables, self.batch.sentence_starts
+        found = self._candidates()
+        if self._exact:
+            may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
+        else:
+            may_end = tables.prune(found, sentence_starts)
+        classes = tables.transitions.state_class
+        lattice = build_lattice(sentence_starts, *found, may_end, classes, tables.log_mass)
+        self._within_limit(lattice.most_edges, MAX_EDGES, "transitions at one word")
+        self._built = lattice, found.tokens
+        return self._built
+
+    def unseen(self) -> np.ndarray:
+        return np.asarray(self.tokens["form"] < 0)
+
+    def best_labels(self) -> np.ndarray:
+        """Each word's label on the best path."""
+        if self._built or self._constrained or len(self.words) > _FEW_WORDS:
+            return self.best_path()[0]
+        return self.tagger.tables.best_labels(self.words, self.batch.sentence_starts)
+
+    def best_path(self, required: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """Viterbi: each word's label and node."""
+        self._within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
+        labels, nodes, possible = viterbi(self.tagger.tables.transitions, self.lattice)
+        if required and not possible:
+            raise self._no_path()
+        return labels, nodes
+
+    def log_likelihoods(self) -> np.ndarray:
+        """Forward: ln P(words) for each sentence."""
+        return forward(self.tagger.tables.transitions, self.lattice, False, False)[0]
+
+    def forward(self, best_only: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """ln P(words) for each sentence, and ln α for each node; or ln δ, with `best_only`."""
+        self._within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
+        return forward(self.tagger.tables.transitions, self.lattice, True, best_only)
+
+    def posteriors(self, pairs: tuple[np.ndarray, np.ndarray] = _NO_PAIRS) -> np.ndarray:
+        """Forward-backward: γ = P(candidate | words)."""
+        log_likelihoods, log_alpha = self.forward()
+        if -np.inf in log_likelihoods.tolist():
+            raise self._no_path()
+        transitions = self.tagger.tables.transitions
+        return backward(transitions, self.lattice, log_likelihoods, log_alpha, *pairs)
+
+    def tag_posteriors(self) -> Alternatives:
+        starts, tags, values = sum_by_tag(self.lattice, self.posteriors(), self.tagger.state_tag)
+        return Alternatives(starts, self.tagger.tag_names.take(tags), values)
+
+    def pair_posteriors(self) -> tuple[np.ndarray, PairPosteriors]:
+        """γ and ξ: the posteriors of the candidates, and of neighbouring ones."""
+        starts = self.lattice.starts
+        sizes = np.diff(starts)
+        n_rows = np.append(0, sizes)  # one more than there are words, for an empty last sentence
+        n_rows[self.batch.sentence_starts[:-1]] = 0
+        pair_starts = starts_of((n_rows[:-1] + 1) * sizes)
+        self._within_limit(int(pair_starts[-1]), MAX_NODES, "pairs of candidates")
+        table = np.zeros(pair_starts[-1])
+        posteriors = self.posteriors((pair_starts, table))
+        cells = np.flatnonzero(table)
+        words = np.searchsorted(pair_starts, cells, "right") - 1
+        rows, columns = np.divmod(cells - pair_starts[words], sizes[words])
+        first = np.where(rows > 0, starts[words - 1] + rows - 1, -1)
+        return posteriors, PairPosteriors(first, starts[words] + columns, table[cells])
+
+    def n_best(self, n: int) -> list[tuple[list[str], float]]:
+        """The n best sequences of tags, for a batch of one sentence."""
+        if not 0 <= n <= MAX_N_BEST:
+            raise ValueError(f"n must lie between 0 and {MAX_N_BEST:,}; got {n}")
+        if n == 0 or len(self.words) == 0:
+            return [([], 0.0)] if n else []
+        self._within_limit(self.lattice.n_nodes * n, MAX_NODES // 4, "partial paths")
+        tagger = self.tagger
+        tags, log_scores = n_best(tagger.tables.transitions, self.lattice, tagger.label_tag, n)
+        if len(tags) == 0:
+            raise self._no_path()
+        sequences = [[tagger.tags[tag] for tag in row] for row in tags.tolist()]
+        return list(zip(sequences, log_scores.tolist(), strict=True))
+
+    def node_starts(self) -> np.ndarray:
+        n_classes = np.bitwise_count(self.lattice.next_classes.view(np.uint64))
+        return starts_of(np.diff(self.lattice.starts) * n_classes)
+
+    def _no_path(self) -> ValueError:
+        reached = np.maximum.reduceat(self.forward()[1], self.node_starts()[:-1])
+        word = int(np.argmax(np.isneginf(reached)))
+        cause = f"every path has probability 0 at {self.batch.words[word]!r}"
+        return self.batch.error(word, f"no sequence of tags is possible: {cause}")
+
+
+def decode(
+    tagger: Tagger, batch: Batch, exact: bool = False, keep_given: bool = False
+) -> Iterator[Decoding]:
+    """Decode a batch of any size, in parts."""
+    size = BATCH_WORDS if tagger.tables.prunes and not exact else _EXACT_WORDS_AT_ONCE
+    return (Decoding(tagger, part, exact, keep_given) for part in batch.parts(size))

@@ -1,0 +1,77 @@
+"""The tables of the `bigram` and `trigram` variants."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import gathered, starts_of
+from ..data.strings import Strings
+from .decode.one_call import Handle, KernelTables, best_labels, handle_of
+from .decode.pruning import coarse_model, prune
+from .emissions import Candidates, TagDictionary, find_candidates
+from .parameters import SmoothedParameters
+from .smoothing import build_transitions
+from .tables import Floors, SeenPairs, Tables
+from .unknown.candidates import MAX_LISTED
+from .unknown.model import build_unknown_word_model
+from .unknown.reasons import Reason, deciding_features
+from .vocabulary import build_vocabulary
+
+
+class SmoothedTables(Tables):
+    parameters: SmoothedParameters
+    has_end = prunes = True
+
+    def __init__(self, parameters: SmoothedParameters) -> None:
+        states, counted, words, class_weights, suffix_shares, lists, normalisers = parameters
+        self.parameters, self.forms, self.n_generic = parameters, words.forms, states.n_generic
+        self.log_mass = normalisers.log_mass
+        self.floors = Floors(normalisers.floor_labels.astype(np.int64), normalisers.log_floors)
+        self.most_candidates = MAX_LISTED + len(self.floors.labels)
+
+        vocabulary = build_vocabulary(words)
+        vocabulary.words["first_candidate"] = starts_of(lists.sizes)
+        unknown = build_unknown_word_model(class_weights, suffix_shares, states)
+        dictionary = TagDictionary(
+            lists.states, lists.costs, self.log_mass, normalisers.log_unseen_count
+        )
+        transitions = build_transitions(counted, states, np.exp(self.log_mass[0]))
+        coarse = coarse_model(transitions, self.log_mass[0])
+        self.kernel_tables = KernelTables(
+            *gathered(vocabulary, unknown, dictionary, coarse, transitions)
+        )
+        self.transitions = self.kernel_tables.transitions
+
+    @cached_property
+    def _handle(self) -> Handle:
+        return handle_of(self.kernel_tables)
+
+    def candidates(self, words: Strings, sentence_starts: np.ndarray) -> Candidates:
+        vocabulary, unknown, dictionary, *_ = self.kernel_tables
+        return find_candidates(*words.spans, sentence_starts, vocabulary, unknown, dictionary)
+
+    def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
+        starts, states, log_shares, _ = candidates
+        return prune(self.kernel_tables.coarse, sentence_starts, starts, states, log_shares)
+
+    def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
+        return best_labels(self._handle, *words.spans, sentence_starts)
+
+    def seen_pairs(self) -> SeenPairs:
+        entries = self.kernel_tables.vocabulary.entries
+        return SeenPairs(entries["form"], entries["state"], entries["count"])
+
+    def reasons(
+        self, word: str, token: np.void, tag: str, state_tags: Sequence[str]
+    ) -> list[Reason]:
+        if token["folded" if token["caseless"] else "form"] >= 0:
+            return []
+        vocabulary, unknown, *_ = self.kernel_tables
+        class_tags = [""] * unknown.n_classes
+        for state in np.argsort(self.log_mass[0, 1:]) + 1:  # the commonest comes last, and stays
+            class_tags[unknown.state_class[state]] = state_tags[state]
+        pairs = zip(unknown.state_class.tolist(), state_tags, strict=True)
+        own_classes = {number for number, state_tag in pairs if state_tag == tag}
+        endings = self.parameters.class_weights.endings.tolist()
+        return deciding_features(word, token, own_classes, class_tags, endings, vocabulary, unknown)

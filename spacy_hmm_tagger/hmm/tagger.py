@@ -1,0 +1,68 @@
+"""A fitted HMM: its labels, its tables and its lexicon."""
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..data.labels import COLUMNS, Label
+from ..data.strings import Strings
+from .constraints import Constrainer
+from .lexicon import Entries, Lexicon
+from .parameters import Parameters, TextbookParameters
+from .smoothed import SmoothedTables
+from .tables import Tables
+from .textbook import TextbookTables
+
+
+@dataclass(frozen=True)
+class Description:
+    variant: str
+    lang: str
+    wanted: list[str]  # the columns that training was asked to use
+    columns: list[str]  # those of them that the data filled
+    sentences: float = 0.0
+    tokens: float = 0.0
+    unlabelled: float = 0.0
+
+
+class Tagger:
+    """Immutable, so one tagger serves any number of threads. Label 0 is the boundary's."""
+
+    def __init__(self, about: Description, labels: list[Label], parameters: Parameters) -> None:
+        self.about, self.labels = about, labels
+        self.tables: Tables = (
+            TextbookTables(parameters)
+            if isinstance(parameters, TextbookParameters)
+            else SmoothedTables(parameters)
+        )
+        values = dict(zip(COLUMNS, zip(*labels, strict=True), strict=True))
+        # The columns that labels fill. They may imply one that training lacked: UPOS as the tag.
+        self.label_columns = {
+            name: Strings.of(values[name]) for name in COLUMNS if any(values[name])
+        }
+        self.label_tags = np.array(values["tag"], object)
+        self.tags = tuple(sorted(set(values["tag"][1:])))
+        self.label_tag = np.searchsorted(np.array(self.tags, object), self.label_tags)
+        self.state_tag = self.label_tag[self.tables.transitions.state_label]
+        self.lexicon = Lexicon({}, self.tags)
+
+    @property
+    def xpos(self) -> tuple[str, ...]:
+        """The tags, unless they only stand in for the UPOS."""
+        return self.tags if "tag" in self.about.columns else ()
+
+    @cached_property
+    def tag_names(self) -> Strings:
+        return Strings.of(self.tags)
+
+    @cached_property
+    def constrainer(self) -> Constrainer:
+        return Constrainer(self.labels, self.tables, self.lexicon)
+
+    def with_lexicon(self, entries: Entries) -> "Tagger":
+        tagger = copy.copy(self)
+        tagger.lexicon = Lexicon(entries, self.tags)
+        vars(tagger).pop("constrainer", None)
+        return tagger

@@ -1,0 +1,77 @@
+"""The tables of the classic bigram model λ = (A, B, π), with one state for each label."""
+
+import numpy as np
+
+from ..data.arrays import log, owners_of, spans, starts_of
+from ..data.index import StringIndex
+from ..data.strings import Strings
+from .casing import TOKEN
+from .emissions import Candidates
+from .parameters import TextbookParameters
+from .states import BOUNDARY
+from .tables import Floors, SeenPairs, Tables
+from .transitions import PAIR, Transitions
+
+
+def _plain_transitions(parameters: TextbookParameters) -> Transitions:
+    """π, A and the end transition as they are, with all states in one class."""
+    n_states = len(parameters.start) + 1
+    table = np.zeros((n_states, n_states))
+    table[BOUNDARY, 1:], table[1:, 1:] = parameters.start, parameters.transitions
+    end = np.ones(n_states - 1) if parameters.end is None else parameters.end
+    return Transitions(
+        state_label=np.arange(n_states, dtype=np.uint16),
+        state_class=np.minimum(np.arange(n_states), 1).astype(np.uint8),
+        by_class=np.zeros((n_states, 2, 4), np.float32),
+        log_label_transitions=log(table),
+        log_trigrams=np.zeros((2, 2, 2), np.float32),
+        pair_index=np.zeros(1, np.int64),
+        pairs=np.zeros(0, PAIR),
+        log_followers=np.zeros(0, np.float32),
+        log_ends=log(np.append(0, end)),
+        log_continue=-np.inf,
+        log_stop=0.0,
+    )
+
+
+class TextbookTables(Tables):
+    parameters: TextbookParameters
+    prunes = False
+    floors = Floors(np.zeros(0, np.int64), np.zeros(0))  # every state is a candidate already
+
+    def __init__(self, parameters: TextbookParameters) -> None:
+        self.parameters, self.forms = parameters, parameters.forms
+        self.transitions = _plain_transitions(parameters)
+        self.most_candidates = len(parameters.start)
+        self.n_generic = self.most_candidates + 1
+        self.log_mass = np.zeros((2, self.n_generic))
+        self.has_end = parameters.end is not None
+        self._index = StringIndex(parameters.forms)
+        self._sizes = parameters.emissions.sizes.astype(np.int64)
+        self._firsts = starts_of(self._sizes)[:-1]
+
+    def emission_columns(self, forms: np.ndarray | None = None) -> np.ndarray:
+        """P(word | state) as (word, state), for some forms or all. The unseen word is the last."""
+        emissions = self.parameters.emissions
+        forms = np.arange(len(self._sizes)) if forms is None else forms
+        table = np.tile(emissions.unlisted, (len(forms), 1))
+        sizes = self._sizes[forms]
+        listed = spans(self._firsts[forms], sizes)
+        table[owners_of(sizes), emissions.states[listed]] = emissions.probabilities[listed]
+        return table
+
+    def candidates(self, words: Strings, sentence_starts: np.ndarray) -> Candidates:
+        forms, n_states = self._index.find(words), self.most_candidates
+        tokens = np.zeros(len(forms), TOKEN)
+        tokens["form"] = forms
+        return Candidates(
+            starts=np.arange(len(forms) + 1) * n_states,
+            states=np.tile(np.arange(1, n_states + 1, dtype=np.uint16), len(forms)),
+            log_shares=log(self.emission_columns(forms)).ravel(),
+            tokens=tokens,
+        )
+
+    def seen_pairs(self) -> SeenPairs:
+        emissions, known = self.parameters.emissions, slice(self._firsts[-1])
+        forms = owners_of(self._sizes[:-1])
+        return SeenPairs(forms, emissions.states[known] + 1, emissions.probabilities[known])

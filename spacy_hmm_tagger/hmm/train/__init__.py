@@ -1,0 +1,1 @@
+"""Training: counts -> windows -> parameters, and Baum-Welch."""

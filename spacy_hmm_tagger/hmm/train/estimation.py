@@ -1,0 +1,94 @@
+"""From counts to a tagger."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...data.arrays import count_table
+from ..parameters import KnownWords, SmoothedParameters, SparseEmissions, TextbookParameters
+from ..spelling import spell
+from ..states import BOUNDARY
+from ..tagger import Description, Tagger
+from ..unknown.model import build_unknown_word_model
+from ..vocabulary import build_vocabulary
+from .corpus import UNKNOWN, Corpus, settle
+from .counts import TagCounts
+from .emissions import list_candidates, normalise
+from .examples import TrainingWords
+from .states import assign_classes, choose_states
+from .transitions import count_transitions
+from .unknown_words import fit_classes, fit_suffixes
+
+ADD_K = 0.01
+
+
+def _numbered_by_first_use(keys: np.ndarray) -> np.ndarray:
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[places]
+
+
+def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
+    forms, labels, counts = corpus.entry_words[1:], corpus.entry_labels[1:], corpus.entry_counts[1:]
+    label_counts = np.bincount(labels, counts, len(corpus.labels))
+    label_class = np.append(BOUNDARY, assign_classes(corpus.labels[1:], label_counts[1:]))
+    spelled = spell(corpus.words)
+    folded = _numbered_by_first_use(spelled.folded_keys)
+    states, entry_states = choose_states(
+        label_class, folded[forms], labels, spelled.kinds[forms], counts
+    )
+    shape = (int(folded.max()) + 1, states.n_classes)
+    top_classes = count_table(folded[forms], label_class[labels], counts, shape).argmax(1)
+    known = KnownWords(corpus.words, folded, top_classes, forms, entry_states, counts)
+
+    words = TrainingWords(corpus.words, spelled, build_vocabulary(known), states)
+    class_weights, suffix_shares = fit_classes(words), fit_suffixes(words)
+    lists = list_candidates(words, build_unknown_word_model(class_weights, suffix_shares, states))
+    return SmoothedParameters(
+        states,
+        count_transitions(corpus, states, entry_states, trigram),
+        known,
+        class_weights,
+        suffix_shares,
+        lists,
+        normalise(words, lists, corpus.labels, label_counts),
+    )
+
+
+def _estimate_textbook(corpus: Corpus) -> TextbookParameters:
+    """Add ADD_K to every count. The unseen word counts as often as the words seen once."""
+    n, windows = len(corpus.labels) - 1, corpus.windows
+    known = windows.previous != UNKNOWN
+    first = corpus.entry_labels[windows.previous[known]]
+    second = corpus.entry_labels[windows.current[known]]
+    transitions = count_table(first, second - 1, corpus.counts[known], (n + 1, n)) + ADD_K
+    transitions /= transitions.sum(1, keepdims=True)
+
+    words, counts = corpus.entry_words[1:], corpus.entry_counts[1:]
+    states = corpus.entry_labels[1:] - 1
+    unseen = np.bincount(states, counts * (np.bincount(words, counts)[words] <= 1), n)
+    totals = np.bincount(states, counts, n) + unseen + ADD_K * (len(corpus.words) + 1)
+    states = np.append(states, np.arange(n))
+    emissions = SparseEmissions(
+        sizes=np.append(np.bincount(words), n),
+        states=states,
+        probabilities=(np.append(counts, unseen) + ADD_K) / totals[states],
+        unlisted=ADD_K / totals,
+    )
+    return TextbookParameters(corpus.words, transitions[BOUNDARY], transitions[1:], emissions)
+
+
+def estimate(counts: TagCounts, variant: str, lang: str, wanted: Sequence[str]) -> Tagger:
+    """`counts` must be in order."""
+    corpus = settle(counts, wanted)
+    about = Description(
+        variant,
+        lang,
+        list(wanted),
+        list(corpus.columns),
+        sentences=float(corpus.counts[corpus.windows.previous == BOUNDARY].sum()),
+        tokens=float(corpus.counts.sum()),
+        unlabelled=corpus.n_unlabelled,
+    )
+    if variant == "textbook":
+        return Tagger(about, corpus.labels, _estimate_textbook(corpus))
+    return Tagger(about, corpus.labels, _estimate_smoothed(corpus, variant == "trigram"))

@@ -1,0 +1,1 @@
+"""The unknown-word model: which labels a word may have, judged by its spelling."""

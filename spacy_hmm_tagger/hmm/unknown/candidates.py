@@ -1,0 +1,285 @@
+"""Lists the states that a word may have, from its counts and from the unknown-word model.
+
+    weight(label) = count(word, label) - discount + P(label | spelling) + P(the label is new)
+
+Known words are listed once, when the model is fitted; unknown ones while tagging.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...compiled.hashing import find
+from ...compiled.instructions import LANES, add_lanes, prefetch
+from ...compiled.jit import helper, inlined, int64, kernel
+from ...compiled.sets import number_of
+from ..states import CAPITALISED, MAX_CLASSES, NUMERIC, PLAIN, generic_state
+from ..vocabulary import Vocabulary
+from .features import (
+    MAX_FEATURES,
+    MAX_LETTERS,
+    MAX_SUFFIX,
+    entry_span,
+    find_features,
+    prefetch_related,
+    suffix_key,
+)
+from .model import WEIGHT_STEPS, UnknownWordModel, weight_row
+
+MAX_LISTED = 32  # states for one word
+EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
+
+GROUP = 8  # words whose waits for memory overlap
+
+DISCOUNT = 0.3  # taken from each count, as in absolute discounting
+OTHER_CASE_LIMIT = 4.0  # counts in other letter cases weigh this much at most
+OTHER_CASE_RIVAL = 4.2  # the spelling's weight against the counts in other letter cases
+# A label is listed if it weighs CUTOFF * (all the word's weight) ** CUTOFF_POWER or more.
+CUTOFF = 1.5e-3
+CUTOFF_POWER = 0.4
+UNSEEN_CUTOFF = 2e-3
+LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
+
+
+class Scratch(NamedTuple):
+    """Working space for a group of words."""
+
+    prefixes: np.ndarray  # (word, length)
+    features: np.ndarray  # (word, feature)
+    sizes: np.ndarray  # (word, [features, letters])
+    suffixes: np.ndarray  # (word, length): rows of the contexts
+    logits: np.ndarray
+    label_weights: np.ndarray  # zero between words
+    weighted_labels: np.ndarray
+    listed: np.ndarray  # cost << 16 | state
+
+
+@inlined
+def new_scratch(n_labels: int) -> Scratch:
+    return Scratch(
+        np.empty((GROUP, MAX_LETTERS + 1), np.int64),
+        np.empty((GROUP, MAX_FEATURES), np.int64),
+        np.empty((GROUP, 2), np.int64),
+        np.empty((GROUP, MAX_SUFFIX + 1), np.int64),
+        np.empty(MAX_CLASSES, np.int16),
+        np.zeros(n_labels, np.float64),
+        np.empty(n_labels, np.int64),
+        np.empty(2 * n_labels, np.int64),
+    )
+
+
+@helper
+def _add(scratch: Scratch, n: int, label: int, weight: float) -> int:
+    if weight <= 0:
+        return n
+    if scratch.label_weights[label] == 0:
+        scratch.weighted_labels[n] = label
+        n += 1
+    scratch.label_weights[label] += weight
+    return n
+
+
+@helper
+def _spread(
+    model: UnknownWordModel,
+    scratch: Scratch,
+    word: int,
+    n: int,
+    word_class: int,
+    mass: float,
+    least: float,
+) -> int:
+    """Share a class's mass among its labels, from the longest known suffix to the empty one."""
+    for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX), -1, -1):
+        context = number_of(model.contexts, scratch.suffixes[word, suffix], word_class)
+        if context:
+            left = mass
+            for at in range(model.share_starts[context], model.share_starts[context + 1]):
+                weight = mass * model.shares[at]["share"]
+                if weight < least / 4 and n > 0:  # the shares are in falling order
+                    break
+                n = _add(scratch, n, int64(model.shares[at]["label"]), weight)
+                left -= weight
+            mass = left
+            if mass < least:
+                break
+    return n
+
+
+@helper
+def _weigh_labels(
+    token: np.void,
+    entries: np.ndarray,
+    model: UnknownWordModel,
+    new_classes: np.ndarray,
+    scratch: Scratch,
+    word: int,
+) -> tuple[int, float]:
+    """Fill the scratch with a word's labels. Return how many, and the least weight to list."""
+    own = others = 0.0
+    for entry in entries:
+        if token["caseless"] or entry["form"] == token["form"]:
+            own += entry["count"]
+        else:
+            others += entry["count"]
+    heeded = min(others, OTHER_CASE_LIMIT)
+    others_share = heeded / (heeded + OTHER_CASE_RIVAL)
+    n = 0
+    for entry in entries:
+        if token["caseless"] or entry["form"] == token["form"]:
+            weight = entry["count"] - DISCOUNT * min(entry["count"], 1.0)
+        else:
+            weight = others_share * entry["count"] / others
+        n = _add(scratch, n, int64(model.state_label[entry["state"]]), weight)
+
+    logits, features, width = scratch.logits, scratch.features[word], model.weights.shape[1]
+    for c in range(MAX_CLASSES):
+        logits[c] = 0
+    for i in range(scratch.sizes[word, 0]):
+        for c in range(0, width, LANES):
+            add_lanes(logits, c, model.weights, features[i] * width + c)
+    logits[0] = best = np.int16(-(2**15))
+    for c in range(model.n_classes):
+        best = best if best > logits[c] else logits[c]
+    classes, n_likely = features, 0
+    for c in range(1, model.n_classes):
+        classes[n_likely] = c
+        n_likely += (best - logits[c] < LOGIT_RANGE) | (own > 0)
+    normaliser = 0.0
+    for c in classes[:n_likely]:
+        normaliser += EXP_OF_MINUS[min(best - logits[c], 255)]
+    least = CUTOFF * (own + 1) ** CUTOFF_POWER if own else UNSEEN_CUTOFF
+    for c in classes[:n_likely]:
+        mass = (1 - others_share) * EXP_OF_MINUS[min(best - logits[c], 255)] / normaliser
+        mass += new_classes[c] if own else 0.0
+        if mass >= least:
+            n = _spread(model, scratch, word, n, c, mass, least)
+    return n, least
+
+
+@helper
+def _listed(state: int, share: float) -> int:
+    return min(int(0.5 - WEIGHT_STEPS * np.log(np.float32(share))), 255) << 16 | state
+
+
+@helper
+def _list_states(
+    token: np.void,
+    entries: np.ndarray,
+    model: UnknownWordModel,
+    scratch: Scratch,
+    n_labels: int,
+    least: float,
+    states: np.ndarray,
+    costs: np.ndarray,
+) -> int:
+    """List the weighted labels' states, likeliest first, and clear the scratch.
+
+    `states` and `costs` have room for one too many.
+    """
+    total = heaviest = 0.0
+    for label in scratch.weighted_labels[:n_labels]:
+        total += scratch.label_weights[label]
+        heaviest = max(heaviest, scratch.label_weights[label])
+    least = min(least, heaviest / 2)
+    n_generic = generic_state(len(model.capital_rates), PLAIN)
+    n, listed = 0, scratch.listed
+    for label in scratch.weighted_labels[:n_labels]:
+        weight = scratch.label_weights[label]
+        scratch.label_weights[label] = 0
+        if weight < least:
+            continue
+        state = generic_state(label, token["kind"])
+        count = capitals = 0.0
+        for entry in entries:
+            if model.state_label[entry["state"]] == label:
+                state = entry["state"] if entry["state"] >= n_generic else state
+                count += entry["count"]
+                capitals += entry["count"] * (entry["state"] == generic_state(label, CAPITALISED))
+        if token["caseless"] and state < n_generic and token["kind"] != NUMERIC:
+            # Whether the writer would have capitalised the word is hidden too.
+            capital = weight * (capitals + model.capital_rates[label]) / (count + 1)
+            if capital >= least:
+                listed[n] = _listed(generic_state(label, CAPITALISED), capital / total)
+                n += 1
+            state, weight = generic_state(label, PLAIN), weight - capital
+        if weight >= least:
+            listed[n] = _listed(state, weight / total)
+            n += 1
+    if n == 0:  # only from a model file that lists no label for a class
+        listed[0], n = generic_state(1, token["kind"]), 1
+    for i in range(n):  # sorting by counting, which has no branch to mispredict
+        place = 0
+        for j in range(n):
+            place += listed[j] < listed[i]
+        place = min(place, MAX_LISTED)
+        states[place], costs[place] = listed[i] & 0xFFFF, listed[i] >> 16
+    return min(n, MAX_LISTED)
+
+
+@helper
+def list_words(
+    text: np.ndarray,
+    tokens: np.ndarray,
+    chosen: np.ndarray,
+    vocabulary: Vocabulary,
+    model: UnknownWordModel,
+    new_classes: np.ndarray,
+    scratch: Scratch,
+    states: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    """Write the states of the chosen tokens, one list after the other, with -ln P(state | word).
+
+    Each token notes where its list lies. new_classes[i] is, for a known token i, the chance of
+    each class that no count shows. Every stage fetches for a group what the next stage needs.
+    """
+    n = 0
+    for first in range(0, len(chosen), GROUP):
+        group = chosen[first : first + GROUP]
+        for i in group:
+            prefetch_related(text, tokens[i], vocabulary, model.endings, scratch.prefixes[0])
+        for word in range(len(group)):
+            prefixes, features = scratch.prefixes[word], scratch.features[word]
+            scratch.sizes[word, 0], scratch.sizes[word, 1] = find_features(
+                text,
+                tokens[group[word]],
+                vocabulary,
+                model.endings,
+                model.state_class,
+                prefixes,
+                features,
+            )
+            for i in range(scratch.sizes[word, 0]):
+                features[i] = weight_row(model.slot_rows, features[i])
+                prefetch(model.weights, features[i] * model.weights.shape[1])
+            for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX) + 1):
+                key = suffix_key(prefixes, scratch.sizes[word, 1], suffix)
+                scratch.suffixes[word, suffix] = find(model.suffix_index, key)
+                prefetch(model.contexts, 2 * scratch.suffixes[word, suffix])
+        for word in range(len(group)):
+            token = tokens[group[word]]
+            lowest, stop = entry_span(vocabulary, token)
+            entries = vocabulary.entries[lowest:stop]
+            new = new_classes[min(group[word], len(new_classes) - 1)]
+            n_labels, least = _weigh_labels(token, entries, model, new, scratch, word)
+            token["first_candidate"] = n
+            n += _list_states(
+                token, entries, model, scratch, n_labels, least, states[n:], costs[n:]
+            )
+            token["n_candidates"] = n - token["first_candidate"]
+
+
+@kernel
+def list_known_words(
+    text: np.ndarray,
+    tokens: np.ndarray,
+    chosen: np.ndarray,
+    vocabulary: Vocabulary,
+    model: UnknownWordModel,
+    new_classes: np.ndarray,
+    states: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    scratch = new_scratch(len(model.capital_rates))
+    list_words(text, tokens, chosen, vocabulary, model, new_classes, scratch, states, costs)

@@ -1,0 +1,286 @@
+"""The features of a word's spelling, and of the known words that resemble it.
+
+Training and tagging share `find_features`. A feature is packed as detail | type | slot: the slot
+finds its weights, and the rest lets an explanation name it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...compiled.hashing import (
+    BASE,
+    MISSING,
+    SPREAD,
+    extend,
+    find,
+    may_hold,
+    prefetch_key,
+    top_bits,
+)
+from ...compiled.instructions import multiply_add
+from ...compiled.jit import helper, int64
+from ..spelling import BIG, FOLDED_SALT, SMALL, SYMBOL, character
+from ..states import CAPITALISED
+from ..vocabulary import Vocabulary
+
+SLOT_BITS = 20
+SLOT_MASK = 2**SLOT_BITS - 1
+TYPE_BITS = 5
+MAX_FEATURES = 96  # of one word
+MAX_LETTERS = 48  # of a longer word, only the two ends are read
+MAX_SUFFIX = 5
+SUFFIX_KEY_BITS = 31
+MIN_STEM = 3
+MAX_ENDINGS = 16
+
+_MAX_SHORT_SUFFIX = 3
+_MAX_PREFIX = 4
+_MAX_LENGTH = 12  # longer words count as this long
+_TRIGRAMS_WITHIN = 14  # letters from the start
+_MAX_AFFIX = 8  # how many letters may be cut off to find a known word
+_LONG_STEM = 6  # longer stems count as this long
+_MAX_SHAPE = 8
+_HYPHEN, _SPACE = ord("-"), ord(" ")
+# Another letter case of the word speaks for a class from the first share on, and firmly from the
+# second on.
+_MINOR_SHARE, MAJOR_SHARE = 0.02, 0.4
+_MAX_OTHER_CASES = 8
+
+# How a word is written. Most features come twice: as they are, and conjoined with this.
+_ANY_CASE, _UNCAPITALISED, _CAPITALISED, _CASELESS = range(4)
+
+# The types of feature.
+(BIAS, SHAPE, LENGTH, SHORT_SUFFIX, OTHER_CASE, LAST_PART, STEM, TAIL, EXTENDED) = range(9)
+# From here on, a feature can single out one word, so the model of new labels does without it.
+(LONG_SUFFIX, PREFIX, TRIGRAM, PART) = range(9, 13)
+
+POWERS = np.array([pow(BASE, n, 2**64) for n in range(MAX_LETTERS + 1)], np.uint64).view(np.int64)
+
+
+@helper
+def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
+    return multiply_add(prefixes[start], -POWERS[end - start], prefixes[end])
+
+
+@helper
+def suffix_key(prefixes: np.ndarray, length: int, suffix: int) -> int:
+    """The key of a word's last `suffix` letters."""
+    return top_bits(part_hash(prefixes, length - suffix, length), SUFFIX_KEY_BITS)
+
+
+@helper
+def _feature(feature_type: int, detail: int, value: int, context: int) -> int:
+    name = detail << TYPE_BITS | feature_type
+    key = extend(multiply_add(value, SPREAD, context), feature_type)
+    return name << SLOT_BITS | top_bits(key, SLOT_BITS)
+
+
+@helper
+def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
+    """The commonest class of a known case-folded form, or 0."""
+    if not may_hold(vocabulary.folded_filter, hashed ^ FOLDED_SALT):
+        return 0
+    return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed ^ FOLDED_SALT)])
+
+
+@helper
+def _prefetch_folded(vocabulary: Vocabulary, hashed: int) -> None:
+    key = hashed ^ FOLDED_SALT
+    prefetch_key(vocabulary.lookup, key * may_hold(vocabulary.folded_filter, key))
+
+
+@helper
+def _extended(word: int, endings: np.ndarray, k: int) -> int:
+    return multiply_add(word, POWERS[endings[k, 1]], endings[k, 0])
+
+
+@helper
+def entry_span(vocabulary: Vocabulary, token: np.void) -> tuple[int, int]:
+    """Where the counts of a word's case-folded form lie among the entries."""
+    if token["folded"] == MISSING:
+        return 0, 0
+    words, folded = vocabulary.words, token["folded"]
+    return int64(words[folded]["first_entry"]), int64(words[folded + 1]["first_entry"])
+
+
+@helper
+def hash_prefixes(
+    text: np.ndarray, token: np.void, characters: np.ndarray, prefixes: np.ndarray
+) -> tuple[int, int, int]:
+    """Hash each prefix of a word in lower case. Return its length, shape and last hyphen."""
+    length = min(token["end"] - token["start"], MAX_LETTERS)
+    shape = shape_length = run = hyphen = prefixes[0] = 0
+    previous = -1
+    for i in range(length):
+        code = text[token["start"] + i if 2 * i < MAX_LETTERS else token["end"] - length + i]
+        letter = character(characters, code)
+        prefixes[i + 1] = extend(prefixes[i], code + letter["fold"])
+        sign = int64(letter["category"])
+        if sign == SYMBOL:
+            sign = code + letter["fold"]
+            hyphen = i if (code == _HYPHEN or code == _SPACE) and i < length - 1 else hyphen
+        elif sign == BIG and token["caseless"]:
+            sign = SMALL
+        run = run + 1 if sign == previous else 0
+        previous = sign
+        if run < 2 and shape_length < _MAX_SHAPE:
+            shape = extend(shape, sign)
+            shape_length += 1
+    return length, shape, hyphen
+
+
+@helper
+def prefetch_related(
+    text: np.ndarray,
+    token: np.void,
+    vocabulary: Vocabulary,
+    endings: np.ndarray,
+    prefixes: np.ndarray,
+) -> None:
+    """Start to load what `find_features` will look up."""
+    length, _, _ = hash_prefixes(text, token, vocabulary.characters, prefixes)
+    for k in range(1, min(length - MIN_STEM + 1, _MAX_AFFIX)):
+        _prefetch_folded(vocabulary, prefixes[length - k])
+        _prefetch_folded(vocabulary, part_hash(prefixes, k, length))
+    for k in range(len(endings)):
+        _prefetch_folded(vocabulary, _extended(prefixes[length], endings, k))
+
+
+class _Word(NamedTuple):
+    prefixes: np.ndarray  # the hash of each
+    length: int
+    writing: int
+
+
+# Each of the next five appends to features[:n], and returns the new n.
+
+
+@helper
+def _add_affixes(word: _Word, features: np.ndarray, n: int) -> int:
+    """E.g. "walking" ends in -g, -ng and -ing, starts with w- and wa-, and contains -alk-."""
+    prefixes, length, writing = word
+    for k in range(1, min(length, MAX_SUFFIX) + 1):
+        suffix, is_short = part_hash(prefixes, length - k, length), k <= _MAX_SHORT_SUFFIX
+        features[n] = _feature(SHORT_SUFFIX if is_short else LONG_SUFFIX, k, suffix, _ANY_CASE)
+        features[n + 1] = _feature(SHORT_SUFFIX, k, suffix, writing)
+        n += 1 + is_short
+    for k in range(1, min(length, _MAX_PREFIX) + 1):
+        features[n] = _feature(PREFIX, k, prefixes[k], _ANY_CASE)
+        n += 1
+    for k in range(1, min(length, _TRIGRAMS_WITHIN) - 3):
+        features[n] = _feature(TRIGRAM, k, part_hash(prefixes, k, k + 3), _ANY_CASE)
+        n += 1
+    return n
+
+
+@helper
+def _add_parts(
+    word: _Word, hyphen: int, vocabulary: Vocabulary, features: np.ndarray, n: int
+) -> int:
+    """E.g. "cat-like" has the parts "cat" and "like", and its last part is a known adjective."""
+    last_part = part_hash(word.prefixes, hyphen + 1, word.length)
+    top = _top_class(vocabulary, last_part)
+    features[n] = _feature(LAST_PART, top, top, _ANY_CASE)
+    features[n + 1] = _feature(LAST_PART, top, top, word.writing)
+    features[n + 2] = _feature(PART, 0, last_part, 0)
+    features[n + 3] = _feature(PART, 1, word.prefixes[hyphen], 1)
+    return n + 4
+
+
+@helper
+def _add_stems(word: _Word, vocabulary: Vocabulary, features: np.ndarray, n: int) -> int:
+    """E.g. "rewalked" is the known verb "rewalk" + -ed, and ends in the known verb "walked"."""
+    prefixes, length, writing = word
+    stem_found = False
+    for k in range(1, min(length - MIN_STEM, _MAX_AFFIX) + 1):
+        top = _top_class(vocabulary, prefixes[length - k])
+        if top:
+            removed = extend(part_hash(prefixes, length - k, length), top)
+            features[n] = _feature(STEM, k, removed, _ANY_CASE)
+            features[n + 1] = _feature(STEM, k, removed, writing)
+            n += 2
+            if not stem_found:  # the longest stem also counts by its length
+                features[n] = _feature(STEM, k, top, _CASELESS + 1 + min(length - k, _LONG_STEM))
+                n += 1
+            stem_found = True
+        if stem_found and k >= _MAX_SHORT_SUFFIX:
+            break
+    for k in range(1, min(length - MIN_STEM, _MAX_AFFIX)):
+        top = _top_class(vocabulary, part_hash(prefixes, k, length))
+        if top:
+            features[n] = _feature(TAIL, k, top, 2 * min(length - k, _LONG_STEM) + (k == 1))
+            return n + 1
+    return n
+
+
+@helper
+def _add_extensions(
+    word: _Word, vocabulary: Vocabulary, endings: np.ndarray, features: np.ndarray, n: int
+) -> int:
+    """E.g. "zorb" + -ing is a known verb."""
+    for k in range(len(endings)):
+        top = _top_class(vocabulary, _extended(word.prefixes[word.length], endings, k))
+        if top:
+            features[n] = _feature(EXTENDED, k, extend(k, top), _ANY_CASE)
+            features[n + 1] = _feature(EXTENDED, k, extend(k, top), word.writing)
+            n += 2
+    return n
+
+
+@helper
+def _add_other_cases(
+    word: _Word,
+    token: np.void,
+    vocabulary: Vocabulary,
+    state_class: np.ndarray,
+    features: np.ndarray,
+    n: int,
+) -> int:
+    """E.g. "Walrus" is a noun when it is written "walrus"."""
+    first, stop = entry_span(vocabulary, token)
+    total = 0.0
+    for at in range(first, stop):
+        entry = vocabulary.entries[at]
+        total += entry["count"] * (entry["form"] != token["form"])
+    limit = n + _MAX_OTHER_CASES
+    for at in range(first, stop):
+        entry = vocabulary.entries[at]
+        if entry["form"] != token["form"] and entry["count"] > _MINOR_SHARE * total and n < limit:
+            top, is_major = int64(state_class[entry["state"]]), entry["count"] > MAJOR_SHARE * total
+            features[n] = _feature(OTHER_CASE, top, top, 2 * word.writing + is_major)
+            n += 1
+    return n
+
+
+@helper
+def find_features(
+    text: np.ndarray,
+    token: np.void,
+    vocabulary: Vocabulary,
+    endings: np.ndarray,
+    state_class: np.ndarray,
+    prefixes: np.ndarray,
+    features: np.ndarray,
+) -> tuple[int, int]:
+    """Fill `features` and `prefixes`; return the number of features and of letters.
+
+    Nothing here depends on the word's own counts, so a known word looks as it would unseen.
+    """
+    length, shape, hyphen = hash_prefixes(text, token, vocabulary.characters, prefixes)
+    writing = _CAPITALISED if token["kind"] == CAPITALISED else _UNCAPITALISED
+    word = _Word(prefixes, length, _CASELESS if token["caseless"] else writing)
+    features[0] = _feature(BIAS, 0, 0, _ANY_CASE)
+    features[1] = _feature(SHAPE, 0, shape, word.writing)
+    features[2] = _feature(SHAPE, 0, 0 if token["caseless"] else token["case"] + 1, _ANY_CASE)
+    features[3] = _feature(LENGTH, 0, min(length, _MAX_LENGTH), _ANY_CASE)
+    features[4] = _feature(LENGTH, 0, min(length, _MAX_LENGTH), word.writing)
+    n = _add_affixes(word, features, 5)
+    if hyphen:
+        n = _add_parts(word, hyphen, vocabulary, features, n)
+    if length >= MIN_STEM:
+        n = _add_stems(word, vocabulary, features, n)
+        n = _add_extensions(word, vocabulary, endings, features, n)
+    if not token["caseless"]:
+        n = _add_other_cases(word, token, vocabulary, state_class, features, n)
+    return n, length

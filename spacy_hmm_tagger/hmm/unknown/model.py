@@ -1,0 +1,98 @@
+"""The tables of the unknown-word model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...compiled.hashing import hash_table, hash_text
+from ...compiled.instructions import padded
+from ...compiled.jit import helper, kernel
+from ...compiled.sets import SET_BITS, number_of, numbering
+from ...data.arrays import starts_of
+from ...data.strings import Strings
+from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
+from ..states import States
+from ..vocabulary import Vocabulary
+from .features import MAX_FEATURES, MAX_LETTERS, SLOT_BITS, SLOT_MASK, find_features
+
+WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
+MAX_WEIGHT_ROWS = 2**16 - 1
+
+SHARE = np.dtype([("label", "i4"), ("share", "f4")])
+
+
+class UnknownWordModel(NamedTuple):
+    """P(class | word) by logistic regression, and P(label | class, word) by suffixes."""
+
+    n_classes: int
+    slot_rows: np.ndarray  # a numbering of the slots: their rows of `weights`; row 0 is zeros
+    weights: np.ndarray  # int8 (row, class), padded to whole LANES
+    endings: np.ndarray  # (ending, [hash, length]): what most often extends a known word
+    suffix_index: np.ndarray  # hash table from a suffix key to its row of `contexts`
+    contexts: np.ndarray  # a numbering of (suffix, class); the last row is empty
+    share_starts: np.ndarray  # by context
+    shares: np.ndarray  # SHARE; what a suffix's shares leave over goes to the shorter suffix
+    capital_rates: np.ndarray
+    state_label: np.ndarray
+    state_class: np.ndarray
+
+
+def ending_table(endings: Strings) -> np.ndarray:
+    """The hash and length of each ending."""
+    rows = [(hash_text(ending), len(ending)) for ending in endings.tolist()]
+    return np.array(rows, np.int64).reshape(-1, 2)
+
+
+def build_unknown_word_model(
+    classes: ClassWeights, suffixes: SuffixShares, states: States
+) -> UnknownWordModel:
+    weights = np.zeros((len(classes.slots) + 1, padded(states.n_classes)), np.int8)
+    weights[1:, 1 : states.n_classes] = classes.weights
+    keys, rows = np.unique(suffixes.contexts >> SET_BITS, return_inverse=True)
+    shares = np.empty(len(suffixes.labels), SHARE)
+    shares["label"], shares["share"] = suffixes.labels, suffixes.shares / SHARE_STEPS
+    return UnknownWordModel(
+        n_classes=states.n_classes,
+        slot_rows=numbering(classes.slots, 2 ** (SLOT_BITS - SET_BITS)),
+        weights=weights,
+        endings=ending_table(classes.endings),
+        suffix_index=hash_table(keys),
+        contexts=numbering(rows << SET_BITS | suffixes.contexts % 2**SET_BITS, len(keys) + 1),
+        share_starts=starts_of(np.append(0, suffixes.sizes)).astype(np.int32),
+        shares=shares,
+        capital_rates=suffixes.capital_rates,
+        state_label=states.state_label.astype(np.uint16),
+        state_class=states.state_class.astype(np.uint8),
+    )
+
+
+@helper
+def weight_row(slot_rows: np.ndarray, feature: int) -> int:
+    return number_of(slot_rows, (feature & SLOT_MASK) >> SET_BITS, feature & 2**SET_BITS - 1)
+
+
+@kernel
+def weight_rows(slot_rows: np.ndarray, features: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(features), np.int64)
+    for i in range(len(features)):
+        rows[i] = weight_row(slot_rows, features[i])
+    return rows
+
+
+@kernel
+def collect_features(
+    text: np.ndarray,
+    tokens: np.ndarray,
+    vocabulary: Vocabulary,
+    endings: np.ndarray,
+    state_class: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return (starts, features): token i has features[starts[i]:starts[i + 1]]."""
+    starts = np.zeros(len(tokens) + 1, np.int64)
+    features = np.empty(len(tokens) * MAX_FEATURES, np.int64)
+    prefixes = np.empty(MAX_LETTERS + 1, np.int64)
+    for i in range(len(tokens)):
+        own = features[starts[i] :]
+        n, _ = find_features(text, tokens[i], vocabulary, endings, state_class, prefixes, own)
+        starts[i + 1] = starts[i] + n
+    return starts, features[: starts[-1]]

@@ -1,0 +1,62 @@
+"""Opens what a command is given as its model: a file, a saved pipeline, or tables."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..api import HMM
+from ..files import ENGLISH, PIPELINE_MODEL
+from ..formats.lexicon import read_lexicon
+from ..formats.textbook import TABLE_ENDINGS, read_tables
+from ..model.annotator import Splitter
+from ..model.model import Model
+from ..model.opening import english_model, load_model
+from ..segment.rules import SpacyRules
+
+
+class Opened(NamedTuple):
+    model: Model
+    files: list[str]  # that it was read from
+    pipeline: str | None = None  # the folder, if it came from one
+
+    def splitter(self, lang: str | None) -> Splitter:
+        """For raw text. `lang` overrides the model's language."""
+        if self.pipeline and not lang:
+            return SpacyRules(self.model.tagger.about.lang, self.pipeline)
+        return SpacyRules(lang or self.model.tagger.about.lang)
+
+
+def _open_pipeline(folder: Path) -> Opened:
+    saved = sorted(folder.glob(f"*/{PIPELINE_MODEL}")) or sorted(folder.glob(PIPELINE_MODEL))
+    if len(saved) != 1:
+        raise ValueError(
+            f"{folder}: a pipeline needs one fitted hmm_tagger, and this has {len(saved)}; "
+            "after `spacy train`, name the folder model-best"
+        )
+    is_whole = (folder / "config.cfg").is_file()  # and not just the component's own folder
+    return Opened(
+        load_model(saved[0]), [str(saved[0])], str(folder.absolute()) if is_whole else None
+    )
+
+
+def _open(path: str | None) -> Opened:
+    if path is None:
+        return Opened(english_model(), [str(ENGLISH)])
+    if Path(path).is_dir():
+        return _open_pipeline(Path(path))
+    if not path.lower().endswith(TABLE_ENDINGS):
+        return Opened(load_model(path), [path])
+    tables = read_tables(path)
+    try:
+        return Opened(HMM.from_tables(**tables).model, [path])
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def open_model(path: str | None, lexicon: str | None = None, encoding: str = "utf-8") -> Opened:
+    """With no path, the bundled model. The lexicon is added to the model's own."""
+    opened = _open(path)
+    if lexicon is None:
+        return opened
+    tagger = opened.model.tagger
+    entries = {**tagger.lexicon.entries, **read_lexicon(lexicon, tagger.tags, encoding)}
+    return opened._replace(model=opened.model.with_lexicon(entries), files=[*opened.files, lexicon])

@@ -1,0 +1,136 @@
+"""Decides where results go, and in which format."""
+
+import os
+import stat
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ..errors import FormatError
+from ..files import PathLike, descriptor_of, is_compressed, refuse_url
+from ..formats.base import STANDARD_INPUT, Source, Writer
+from ..formats.registry import FORMATS, TEXT, TSV, ending_of, format_of, writer_for
+from ..formats.sources import report_passed_over
+
+Identity = tuple[int, int]
+
+
+def identity(file: PathLike | IO[str] | None) -> Identity | None:
+    """What all the names of one regular file have in common."""
+    try:
+        status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())  # type: ignore[union-attr]
+    except (AttributeError, OSError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def source_identity(source: Source) -> Identity | None:
+    return identity(sys.stdin if source.path == STANDARD_INPUT else source.path)
+
+
+@dataclass(frozen=True)
+class Target:
+    """One output, and the inputs that go into it."""
+
+    path: str | None  # None is standard output
+    writer: Writer
+    sources: Sequence[Source]
+    among_inputs: bool = False  # whether it lies in a folder that is read, and was passed over
+    recodes: bool = False  # whether it is UTF-8 even where its format keeps the input's encoding
+
+    @property
+    def encoding(self) -> str:
+        same_format = all(source.format.name == self.writer.format for source in self.sources)
+        if self.writer.keeps_encoding and self.sources and same_format and not self.recodes:
+            return self.sources[0].reading.encoding
+        return "utf-8"
+
+    @property
+    def identity(self) -> Identity | None:
+        return identity(sys.stdout if self.path is None else self.path)
+
+    @property
+    def is_stream(self) -> bool:
+        return self.path is None or descriptor_of(self.path) is not None
+
+
+def _writer(wanted: str | None, path: str | None, sources: Sequence[Source]) -> Writer:
+    """By --to, by the output's ending, by the inputs' format, or else tsv."""
+    by_ending = format_of(path) if path else None
+    if wanted or by_ending and by_ending is not TEXT:
+        return writer_for(wanted or str(by_ending and by_ending.name))
+    formats = {source.format for source in sources}
+    known = formats.pop() if len(formats) == 1 else TSV
+    return writer_for(known.name if known.writer else TSV.name)
+
+
+def is_folder(output: str | None, sources: Sequence[Source]) -> bool:
+    if output is None or output == STANDARD_INPUT:
+        return False
+    several = len(sources) > 1 and not ending_of(output) and not Path(output).exists()
+    return several or Path(output).is_dir() or output.endswith(("/", os.sep))
+
+
+def _one_target(sources: Sequence[Source], path: str | None, wanted: str | None) -> Target:
+    output = identity(sys.stdout if path is None else path)
+    own = [s for s in sources if s.folder and output and source_identity(s) == output]
+    if len(own) == len(sources):  # then it is meant
+        own = []
+    report_passed_over([source.path for source in own], "this command's output")
+    kept = [source for source in sources if source not in own]
+    return Target(path, _writer(wanted, path, kept), kept, among_inputs=bool(own))
+
+
+def _target_in(folder: str, source: Source, wanted: str | None) -> tuple[Path, Writer]:
+    writer, file = _writer(wanted, None, [source]), Path(folder, source.relative)
+    known = FORMATS[writer.format]
+    if format_of(file) is not known:
+        ending = known.endings[0] + (".gz" if is_compressed(file) else "")
+        file = (file.with_suffix("") if is_compressed(file) else file).with_suffix(ending)
+    return file, writer
+
+
+def _target_each(sources: Sequence[Source], folder: str, wanted: str | None) -> list[Target]:
+    root = Path(folder).resolve()
+    inputs = [Path(source.path).resolve() for source in sources]
+    planned = [_target_in(folder, source, wanted) for source in sources]
+    outputs = [file.resolve() for file, _ in planned]
+    made_from_others = {out for own, out in zip(inputs, outputs, strict=True) if out != own}
+
+    def is_output(source: Source, path: Path) -> bool:
+        if source.folder is None:
+            return False
+        is_below = Path(source.folder).resolve() in root.parents and root in path.parents
+        return is_below or path in made_from_others
+
+    skipped = {path: s.path for s, path in zip(sources, inputs, strict=True) if is_output(s, path)}
+    report_passed_over(list(skipped.values()), "this command's output")
+    owners = {path: s for s, path in zip(sources, inputs, strict=True) if path not in skipped}
+    targets: dict[Path, Target] = {}
+    for source, own, (file, writer), out in zip(sources, inputs, planned, outputs, strict=True):
+        if own in skipped:
+            continue
+        if out in targets or out in owners and out != own:
+            rival = targets[out].sources[0] if out in targets else owners[out]
+            raise FormatError(
+                f"{source.path} and {rival.path} would both end up as {file}; rename one"
+            )
+        targets[out] = Target(str(file), writer, [source], among_inputs=out in skipped)
+    return list(targets.values())
+
+
+def plan(
+    sources: Sequence[Source], output: str | None, wanted: str | None, folder: bool
+) -> list[Target]:
+    """All inputs go to one file or to standard output, or each to its own file in a folder.
+
+    A folder that is read may hold the output of an earlier run, which is no input.
+    """
+    if output is None or output == STANDARD_INPUT:
+        return [_one_target(sources, None, wanted)]
+    refuse_url(output)
+    return (
+        _target_each(sources, output, wanted) if folder else [_one_target(sources, output, wanted)]
+    )

@@ -1,0 +1,49 @@
+"""What `train` does with its files, its base model and its options."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..formats.base import Reading, Source
+from ..formats.registry import format_of
+from ..formats.sources import find_sources
+from ..model.counts import Counts
+from ..model.model import Model
+from ..model.training import Recipe, fit, update
+from .models import open_model
+
+BUNDLED = "english"  # as a base, unless a file has that name
+_NAMED = 3
+
+
+def open_base(base: str | None) -> Model | None:
+    if base is None:
+        return None
+    return open_model(None if base == BUNDLED and not Path(base).exists() else base).model
+
+
+def recipe_for(
+    base: Model | None, variant: str | None, lang: str | None, labels: str | None
+) -> Recipe:
+    """What is not given follows the base model."""
+    usual = Recipe.of(base) if base else Recipe.checked("trigram", "xx", None)
+    return Recipe.checked(variant or usual.variant, lang or usual.lang, labels or usual.wanted)
+
+
+def untagged_sources(paths: Sequence[str], format_name: str | None, encoding: str) -> list[Source]:
+    """--from is meant for the tagged files, so here it names only what has no known ending."""
+    sources = []
+    for path in paths:
+        is_known = format_of(path) or Path(path).is_dir()
+        sources += find_sources([path], None if is_known else format_name, Reading(encoding))
+    return sources
+
+
+def fit_on(sources: Sequence[Source], counts: Counts, base: Model | None, recipe: Recipe) -> Model:
+    """An error names the files that were counted."""
+    try:
+        if base is None:
+            return fit(counts, recipe)
+        return update(base, counts, recipe) if sources or recipe != Recipe.of(base) else base
+    except ValueError as error:
+        names = [source.name for source in sources[:_NAMED]] + ["..."] * (len(sources) > _NAMED)
+        raise ValueError(f"{', '.join(names) or 'the base model'}: {error}") from None

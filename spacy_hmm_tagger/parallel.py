@@ -1,0 +1,29 @@
+"""Runs a function over a stream on several cores. Kernels release the GIL, so threads suffice."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int = 1
+) -> Iterator[Result]:
+    """Like map. Only a few items are under way at a time, so memory stays flat."""
+    if n_jobs == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(n_jobs)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > n_jobs + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

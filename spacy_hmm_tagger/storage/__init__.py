@@ -1,0 +1,1 @@
+"""The bytes of a model file: a checked envelope around sections of compressed arrays."""

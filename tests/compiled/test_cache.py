@@ -1,0 +1,61 @@
+"""The cache of compiled kernels, in processes of their own."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, python
+
+# Prints whether it had to compile. All is imported first, since another user may not be able to.
+PROGRAM = """
+import os, sys
+import numba.np.arrayobj, numba.core.boxing, numba.typed.typedlist
+from spacy_hmm_tagger.data import strings
+sys.prefix = os.environ["PREFIX"]
+if "USER_ID" in os.environ:
+    os.setgid(int(os.environ["USER_ID"])), os.setuid(int(os.environ["USER_ID"]))
+assert strings.Strings.of(["a", "bc"]).sizes.tolist() == [1, 2]
+print(bool(strings._split.stats.cache_misses))
+"""
+
+
+@pytest.fixture
+def prefix():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+def compiles(prefix, **env):
+    homeless = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull, "NUMBA_CACHE_DIR": ""}
+    result = python("-c", PROGRAM, env={**homeless, "PREFIX": str(prefix), **env})
+    assert result.stderr == b""
+    return result.stdout.strip() == b"True"
+
+
+def test_it_is_reused_and_lies_outside_the_package(prefix):
+    assert [compiles(prefix), compiles(prefix)] == [True, False]
+    files = (path for path in (ROOT / "spacy_hmm_tagger").rglob("__pycache__/*"))
+    assert {path.suffix for path in files} <= {".pyc"}
+
+
+@pytest.mark.parametrize("kept", [0, 1000])
+def test_a_damaged_file_is_rebuilt(prefix, kept):
+    compiles(prefix)
+    (path,) = prefix.rglob("split-*")
+    path.write_bytes(path.read_bytes()[:kept])
+    assert [compiles(prefix), compiles(prefix)] == [True, False]
+
+
+def test_with_nowhere_to_write_it_compiles_each_time(prefix):
+    (prefix / "var").touch()  # a file blocks the folder, even for root
+    assert [compiles(prefix), compiles(prefix)] == [True, True]
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+@pytest.mark.parametrize("named", [False, True])
+def test_a_user_with_no_home_reads_what_root_compiled(prefix, named):
+    env = {"NUMBA_CACHE_DIR": str(prefix / "kernels")} if named else {}
+    assert compiles(prefix, **env)
+    assert not compiles(prefix, USER_ID="65534", **env)

@@ -1,0 +1,86 @@
+import gc
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import srsly
+from helpers import toy_corpus, words_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.errors import ModelFileError
+from spacy_hmm_tagger.storage.envelope import VERSION, pack_file, unpack_file
+from spacy_hmm_tagger.storage.fields import SectionReader, SectionWriter
+
+WORDS = [*words_of(toy_corpus(10, seed=1)), ["Unseen-word", "THE", "1984"], ["DOGS", "ZORBLE"]]
+
+
+def test_a_saved_model_is_the_same_model(toy, tmp_path):
+    path = tmp_path / "new" / "folder" / "toy.hmm"
+    toy.save(path)
+    assert srsly.read_msgpack(path)["version"] == VERSION
+    for copy in (HMM.load(path), pickle.loads(pickle.dumps(toy))):
+        assert copy.to_bytes() == path.read_bytes()
+        assert list(map(copy.log_likelihood, WORDS)) == list(map(toy.log_likelihood, WORDS))
+
+
+@given(data=st.data())
+def test_a_cut_or_altered_file_is_refused(toy, data):
+    whole = bytearray(toy.to_bytes())
+    place = data.draw(st.integers(0, len(whole) - 1))
+    cut = bytes(whole[:place])
+    whole[place] ^= data.draw(st.integers(1, 255))
+    for damaged in (cut, bytes(whole)):
+        with pytest.raises(ModelFileError):
+            HMM.from_bytes(damaged)
+    assert gc.isenabled()
+
+
+@settings(max_examples=250)
+@given(data=st.data())
+def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(toy, data):
+    body = unpack_file(toy.to_bytes())
+    section = data.draw(st.sampled_from(["tables", "tables", "tables", "counts", "labels"]))
+    name = data.draw(st.sampled_from(sorted(body[section])))
+    kind, shape, _ = body[section][name]
+    old, new = SectionReader(body[section]), SectionWriter()
+    if kind == "text":
+        new.text(name, old.text(name)[: data.draw(st.integers(0, shape[0]))])
+    else:
+        value = old.array(name, kind[1:], tuple(shape), -np.inf, np.inf)
+        if value.size == 0 or data.draw(st.booleans()):
+            value = value[: data.draw(st.integers(0, len(value)))]
+        else:
+            wrong = np.array(data.draw(st.sampled_from([0, 1, 63, 200, -1, 60_000, 2**40])))
+            value.flat[data.draw(st.integers(0, value.size - 1))] = wrong.astype(value.dtype)
+        new.array(name, value, kind[1:])
+    body[section] |= new.packed
+    try:
+        hmm = HMM.from_bytes(pack_file(body))
+        tagged = (hmm.updated([]) if section == "counts" else hmm).tag_many(WORDS)
+    except ModelFileError as error:
+        assert "damaged" in str(error)
+    except ValueError as error:  # a textbook model with zeros in it is whole
+        assert toy.variant == "textbook" and "no sequence" in str(error)
+    else:
+        assert list(map(len, tagged)) == list(map(len, WORDS))
+
+
+def test_foreign_and_newer_files_say_what_they_are(toy, tmp_path):
+    newer = srsly.msgpack_dumps({**srsly.msgpack_loads(toy.to_bytes()), "version": VERSION + 1})
+    for content, cause in (
+        (newer, "upgrade"),
+        (pickle.dumps({}), "not a model"),
+        (b"", "not a model"),
+    ):
+        (tmp_path / "x.hmm").write_bytes(content)
+        with pytest.raises(ValueError, match=f"x.hmm.*{cause}"):
+            HMM.load(tmp_path / "x.hmm")
+
+
+def test_one_model_serves_many_threads(english):
+    batches = [[[f"W{n}x{i}ing", "the", "light", f"{i}s"] for i in range(500)] for n in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(english.tag_many, batches)) == list(map(english.tag_many, batches))

@@ -1,0 +1,48 @@
+"""What a released version saved opens whole. tests/saved/ has the files, and what they gave then."""
+
+import json
+import shutil
+
+import pytest
+import spacy
+from helpers import ROOT, SAMPLE, VARIANTS, read_tagged, words_of
+
+from spacy_hmm_tagger import HMM
+
+SAVED = ROOT / "tests" / "saved" / "format-1"
+EXPECTED = json.loads((SAVED / "expected.json").read_text("utf-8"))
+
+
+def assert_behaves(hmm, expected):
+    sentences = words_of(read_tagged(SAMPLE / "test.conllu"))
+    assert [" ".join(tags) for tags in hmm.tag_many(sentences)] == expected["tags"]
+    total = sum(map(hmm.log_likelihood, sentences))
+    assert total == pytest.approx(expected["log_likelihood"], rel=1e-4)
+    assert hmm.tag(["the", "dog"])[1] == "VB"  # by its lexicon
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_model_keeps_its_tags_lexicon_and_counts(variant):
+    hmm, expected = HMM.load(SAVED / f"{variant}.hmm"), EXPECTED[variant]
+    assert hmm.info().items() >= (expected["info"] | {"format": hmm.info()["format"]}).items()
+    assert_behaves(hmm, expected["saved"])
+    assert_behaves(HMM.from_bytes(hmm.to_bytes()), expected["saved"])
+    assert_behaves(hmm.updated(read_tagged(SAMPLE / "dev.conllu")), expected["updated"])
+
+
+def test_a_model_from_tables():
+    hmm = HMM.load(SAVED / "tables.hmm")
+    assert (hmm.pi["DT"], hmm.A["DT"]["JJ"], hmm.B["NN"]["book"]) == (0.45, 0.3, 0.003)
+
+
+def test_every_word_of_a_model_stays_known():
+    hmm = HMM.load(SAVED / "spellings.hmm")
+    assert hmm.tag_many([["ﬁne", "donʼt"], ["..."]]) == [["A", "X"], ["STOPS"]]
+    assert not any(column.unseen for column in hmm.explain(["ﬁne", "donʼt", "…"]).trace.columns)
+
+
+def test_a_pipeline_with_a_dollar_in_its_settings(tmp_path):
+    shutil.unpack_archive(SAVED / "pipeline.zip", tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert [token.tag_ for token in nlp("his dog")] == ["PRP$", "VB"]
+    assert_behaves(nlp.get_pipe("hmm_tagger").hmm, EXPECTED["trigram"]["saved"])
