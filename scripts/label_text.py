@@ -1,10 +1,12 @@
-"""Has a slow spaCy pipeline tag raw text, and a treebank's gold tokens for comparison.
+"""Has a slow spaCy pipeline split and tag raw text, and tag a treebank's words for comparison.
 
 Each input becomes one .jsonl.gz file of model-labelled sentences, so a stopped run resumes.
 """
 
 import hashlib
 import json
+import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,9 +22,10 @@ from spacy_hmm_tagger.files import replacing_maybe_compressed
 from spacy_hmm_tagger.formats.base import Source
 from spacy_hmm_tagger.formats.docs import sentence_docs
 from spacy_hmm_tagger.formats.sources import find_sources
-from spacy_hmm_tagger.segment.rules import SpacyRules
 
-UNNEEDED = ["parser", "senter", "ner", "lemmatizer"]
+UNNEEDED = ["ner", "lemmatizer"]
+LAYOUT = 2  # of the records; files of another are made again
+MAX_PARAGRAPH = 20_000  # characters
 
 
 def confidences(nlp: Language, docs: list[Doc]) -> list[np.ndarray]:
@@ -38,25 +41,37 @@ def confidences(nlp: Language, docs: list[Doc]) -> list[np.ndarray]:
     return result
 
 
+def paragraphs(text: str) -> Iterator[str]:
+    for paragraph in re.split(r"\n\s*\n", text.removeprefix("\ufeff")):
+        yield from textwrap.wrap(" ".join(paragraph.split()), MAX_PARAGRAPH, break_on_hyphens=False)
+
+
 def labelled(nlp: Language, source: Source) -> Iterator[str]:
-    split = SpacyRules(nlp.lang or "xx")
-    batches = (split(batch) if batch.is_raw else batch for batch in source.batches())
-    docs = (d for batch in batches for d in sentence_docs(replace(batch, columns={}), nlp.vocab))
-    for batch in minibatch(nlp.pipe(docs, batch_size=64), 64):
-        for doc, sure in zip(batch, confidences(nlp, batch), strict=True):
-            record = {
-                "words": [token.text for token in doc],
-                "tags": [token.tag_ or token.pos_ for token in doc],
-                "confidence": sure.astype(float).round(3).tolist(),
-            }
-            yield json.dumps(record, ensure_ascii=False) + "\n"
+    """Raw text is split as the teacher splits it. Sentences that are given stay as they are."""
+    for batch in source.batches():
+        if batch.is_raw:
+            given = [part for text in batch.words.tolist() for part in paragraphs(text)]
+        else:
+            given = sentence_docs(replace(batch, columns={}), nlp.vocab)
+        for docs in minibatch(nlp.pipe(given, batch_size=32), 32):
+            for doc, sure in zip(docs, confidences(nlp, docs), strict=True):
+                for sentence in doc.sents if batch.is_raw else [doc[:]]:
+                    record = {
+                        "words": [token.text for token in sentence],
+                        "spaces": [bool(t.whitespace_) or t.i == len(doc) - 1 for t in sentence],
+                        "opens_paragraph": sentence.start == 0,
+                        "tags": [token.tag_ or token.pos_ for token in sentence],
+                        "confidence": [round(float(sure[token.i]), 3) for token in sentence],
+                    }
+                    yield json.dumps(record, ensure_ascii=False) + "\n"
 
 
 def main(
     teacher: str, output: Path, treebank: Path, text: Path, held_out: Path | None = None
 ) -> None:
     nlp = spacy.load(teacher, exclude=UNNEEDED)
-    identity = f"{nlp.meta['name']} {nlp.meta['version']} {Path(teacher).name}".encode()
+    nlp.add_pipe("sentencizer", name="remaining_sentences")  # it sets only what is unset
+    identity = f"{nlp.meta['name']} {nlp.meta['version']} {Path(teacher).name} {LAYOUT}".encode()
     for part, path in (("treebank", treebank), ("train", text), ("held-out", held_out)):
         wanted = set()
         for source in find_sources([path]) if path and path.exists() else ():

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import re
+import select
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ from .base import STANDARD_INPUT, Source
 CHUNK_BYTES = 2**21  # of CoNLL-U; formats with fewer bytes to a word take a part of it
 MAX_CHUNK_BYTES = 2**26
 _TAIL = 2**12  # a cut is first looked for in so many of the last bytes
+# A writer that sends so much at once is given so many seconds to send more.
+_BULK_BYTES, _PATIENCE = 2**12, 0.002
 
 Cut = Callable[[bytes], int]  # how many of some bytes are whole sentences
 
@@ -117,13 +120,31 @@ def undecodable(name: str, line: int, encoding: str) -> FormatError:
     return FormatError.at(name, line, cause)
 
 
+def _has_more(stream: io.BufferedIOBase, patience: float) -> bool:
+    try:
+        return bool(select.select([stream], [], [], patience)[0])
+    except (OSError, ValueError):  # it is no pipe, or this system cannot watch one
+        return True
+
+
+def _read_block(stream: io.BufferedIOBase, size: int) -> bytes:
+    """About `size` bytes, or fewer if the input pauses: its writer may be waiting for an answer."""
+    parts = []
+    while size > 0 and (part := stream.read1(size)):
+        parts.append(part)
+        size -= len(part)
+        if not _has_more(stream, _PATIENCE if len(part) >= _BULK_BYTES else 0):
+            break
+    return b"".join(parts)
+
+
 def chunks(source: Source, cut: Cut, shrink: int = 1) -> Iterator[Chunk]:
     """The text of a file in chunks, which are `shrink` times smaller than CHUNK_BYTES."""
     transcode, size = Transcoder(source.reading.encoding), max(CHUNK_BYTES // shrink, 1)
     held, line = b"", 1
     with open_binary(source) as stream:
         while True:
-            block = stream.read(max(size, len(held)))  # doubling keeps a long sentence linear
+            block = _read_block(stream, max(size, len(held)))  # doubling keeps the time linear
             try:
                 held += transcode(block)
             except Undecodable as error:

@@ -1,4 +1,4 @@
-"""What a released version saved opens whole. tests/saved/ has the files, and what they gave then."""
+"""What a released version saved opens whole. tests/saved/ has the files and their results."""
 
 import json
 import shutil
