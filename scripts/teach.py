@@ -20,8 +20,7 @@ from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.data.characters import normalised_word
 from spacy_hmm_tagger.data.strings import Strings
 from spacy_hmm_tagger.formats.base import Reading
-from spacy_hmm_tagger.formats.sources import find_sources
-from spacy_hmm_tagger.jobs.writing import read_all
+from spacy_hmm_tagger.formats.sources import find_sources, read_all
 from spacy_hmm_tagger.model.annotator import Annotator
 from spacy_hmm_tagger.model.counts import count
 from spacy_hmm_tagger.model.model import Model

@@ -1,18 +1,25 @@
 """The tagger as programs use it without spaCy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .data.batch import Batch, sentence_batches
 from .data.labels import COLUMNS, Label
+from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
+from .data.table import Table
 from .data.tuples import Token, tagged_batches
 from .files import PathLike, write_whole
+from .formats.base import Reading
 from .formats.lexicon import read_lexicon
+from .formats.sources import find_sources, read_all
+from .formats.text import text_batches
 from .hmm.decoding import Decoding, decode
 from .hmm.given_tables import UNSEEN, Row, given_tables
 from .hmm.lexicon import Entries
@@ -21,15 +28,30 @@ from .hmm.tagger import Description, Tagger
 from .hmm.tagging import tag
 from .hmm.textbook import TextbookTables
 from .hmm.trace import trace
+from .imports import on_demand
+from .model.annotator import Annotator
 from .model.counts import count
 from .model.model import Model
 from .model.opening import english_model, load_model, model_of_bytes
 from .model.training import Recipe, fit, refine, update
+from .parallel import in_order
 from .reports.explanation import Explanation
+from .segment.rules import spacy_language
 from .storage.envelope import VERSION
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
 Words = Sequence[str]
-Tagged = Iterable[Iterable[Token]]
+Tagged = Iterable[Iterable[Token]] | PathLike | Iterable[PathLike]
+
+
+def _corpus_batches(corpus: Tagged) -> Iterator[Batch]:
+    items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+    first: Any = next(items, [])
+    if not isinstance(first, str | os.PathLike):
+        return tagged_batches(chain([first], items))
+    return read_all(find_sources([first, *items], reading=Reading(tagged=True)))
 
 
 def _with_tags(words: Words, tags: Sequence[str | None]) -> Batch:
@@ -56,9 +78,9 @@ class HMM:
         labels: Iterable[str] | None = None,
         lang: str = "xx",
     ) -> "HMM":
-        """Fit a model on sentences of (word, tag) or (word, tag, pos, morph), read once."""
+        """Fit a model on a file or several, or on sentences of tuples such as (word, tag)."""
         recipe = Recipe.checked(variant, lang, labels)
-        return cls(fit(count(tagged_batches(sentences), recipe.wanted), recipe))
+        return cls(fit(count(_corpus_batches(sentences), recipe.wanted), recipe))
 
     @classmethod
     def from_tables(
@@ -99,6 +121,27 @@ class HMM:
     def __repr__(self) -> str:
         return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
 
+    def annotate(self, texts: str | Iterable[str | None] | None, *, jobs: int = 1) -> Table:
+        """Split, tag and lemmatise raw text, on `jobs` cores. The table has a row for each word."""
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
+            raise TypeError("annotate takes a text or a column of texts, not a whole table")
+        batches = text_batches([texts] if isinstance(texts, str | None) else texts)
+        first = next(batches, None) or Batch.of_texts(Strings.of([]))
+        annotated = in_order(Annotator(self.model), chain([first], batches), jobs)
+        return Table([table_columns(batch) for batch in map(Numbering(), annotated)])
+
+    def lemmas(self, words: Words) -> list[str]:
+        """Each word's lemma, under the label that it gets in this sentence."""
+        part = self._decoding(words, exact=False)
+        return self.model.lemmatizer(part.batch.words, part.best_labels()).tolist()
+
+    def to_spacy(self) -> "Language":
+        """A pipeline that splits, tags and lemmatises with this model."""
+        config = {"nlp": {"tokenizer": {"@tokenizers": "hmm_tagger.Tokenizer.v1"}}}
+        nlp: Any = on_demand("spacy").blank(spacy_language(self.lang), config=config)
+        nlp.add_pipe("hmm_tagger", config={"sentences": True, "variant": self.variant}).hmm = self
+        return nlp
+
     def tag(
         self, words: Words, *, given: Sequence[str | None] | None = None, exact: bool = False
     ) -> list[str]:
@@ -110,14 +153,16 @@ class HMM:
         tags: list[str] = self._tagger.label_tags.take(labels).tolist()
         return tags
 
-    def tag_many(self, sentences: Iterable[Words], *, exact: bool = False) -> list[list[str]]:
-        """`tag` for each sentence, at a fraction of the cost."""
-        tagged: list[list[str]] = []
-        for batch in sentence_batches(sentences):
-            for part in decode(self._tagger, batch, exact):
-                tags = self._tagger.label_tags.take(part.best_labels()).tolist()
-                tagged += part.batch.by_sentence(tags)
-        return tagged
+    def tag_many(
+        self, sentences: Iterable[Words], *, exact: bool = False, jobs: int = 1
+    ) -> list[list[str]]:
+        """`tag` for each sentence, at a fraction of the cost, on `jobs` cores."""
+
+        def tag_batch(batch: Batch) -> list[list[str]]:
+            labels = [part.best_labels() for part in decode(self._tagger, batch, exact)]
+            return batch.by_sentence(self._tagger.label_tags.take(np.concatenate(labels)).tolist())
+
+        return list(chain.from_iterable(in_order(tag_batch, sentence_batches(sentences), jobs)))
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
@@ -176,7 +221,7 @@ class HMM:
     def updated(self, sentences: Tagged, weight: float = 1.0) -> "HMM":
         """A new model, as if trained on this one's data and on `weight` copies of the sentences."""
         recipe = Recipe.of(self.model)
-        counts = count(tagged_batches(sentences), recipe.wanted).weighted(weight)
+        counts = count(_corpus_batches(sentences), recipe.wanted).weighted(weight)
         return type(self)(update(self.model, counts, recipe))
 
     def refined(
@@ -205,7 +250,9 @@ class HMM:
         about = asdict(self._tagger.about)
         return {
             "format": VERSION,
-            **{name: about[name] for name in ("variant", "lang", "columns")},
+            **{name: about[name] for name in ("variant", "lang")},
+            "columns": self.model.trained_columns,
+            "tokenizer": "spacy" if self.model.learnt_segmenter is None else "learnt",
             **{name: round(about[name]) for name in ("sentences", "tokens", "unlabelled")},
             "words": len(self._tagger.tables.forms),
             "labels": len(self._tagger.labels) - 1,

@@ -1,30 +1,44 @@
 """Tags a column of a Dask DataFrame."""
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from .api import HMM
-from .data.batch import Batch
-from .data.strings import Strings
 from .imports import on_demand
-from .model.annotator import Annotator
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
 
+_LISTS = {"words": "word", "tags": "tag", "pos": "pos", "lemmas": "lemma"}
+
 
 def _tag_partition(texts: "pd.Series", hmm: HMM) -> "pd.DataFrame":
-    strings = Strings.of([text if isinstance(text, str) else "" for text in texts])
-    batch = Annotator(hmm.model)(Batch.of_texts(strings))
-    rows = list(pairwise(batch.sentence_starts[batch.record_starts].tolist()))
-    columns = {"words": batch.words.tolist(), "tags": batch.columns["tag"].tolist()}
-    lists = {name: [values[first:stop] for first, stop in rows] for name, values in columns.items()}
-    return on_demand("pandas").DataFrame(lists, index=texts.index, dtype=object)
+    """The lists are Arrow's, which is what lets `to_parquet` know their type."""
+    arrow, pandas = on_demand("pyarrow"), on_demand("pandas")
+    table = hmm.annotate(texts).to_arrow()
+    starts = table["doc"].to_numpy().searchsorted(np.arange(len(texts) + 1))
+    columns = {
+        name: arrow.LargeListArray.from_arrays(
+            starts, table[column].combine_chunks().cast(arrow.string())
+        )
+        for name, column in _LISTS.items()
+        if column in table.column_names
+    }
+    arrays = {name: pandas.arrays.ArrowExtensionArray(lists) for name, lists in columns.items()}
+    return pandas.DataFrame(arrays, index=texts.index)
 
 
-def tag_column(texts: "dd.Series", hmm: HMM | None = None) -> "dd.DataFrame":
-    """Turn a Dask Series of raw texts into a DataFrame with lists of `words` and of `tags`."""
+def tag_column(texts: "dd.Series | dd.DataFrame", hmm: HMM | None = None) -> "dd.DataFrame":
+    """Turn a column of raw texts into lists of `words`, `tags`, and any `pos` and `lemmas`."""
+    if texts.ndim == 2:
+        if len(texts.columns) != 1:
+            raise ValueError(
+                f"choose the column of texts among {', '.join(map(str, texts.columns))}"
+            )
+        texts = texts[texts.columns[0]]
     delayed = on_demand("dask").delayed
     model = delayed(HMM.english)() if hmm is None else delayed(HMM.from_bytes)(hmm.to_bytes())
-    return texts.map_partitions(_tag_partition, model, meta={"words": object, "tags": object})
+    meta = _tag_partition(texts._meta, hmm or HMM.english())
+    return texts.map_partitions(_tag_partition, model, meta=meta)

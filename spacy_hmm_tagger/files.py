@@ -14,6 +14,7 @@ PathLike = str | os.PathLike[str]
 
 ENGLISH = Path(__file__).with_name("english") / "en.hmm"
 PIPELINE_MODEL = "model.hmm"  # in the component's folder of a saved pipeline
+PIPELINE_TOKENIZER = "tokenizer"  # spaCy's name for it
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")  # one letter would be a Windows drive
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")

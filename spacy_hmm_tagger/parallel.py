@@ -13,6 +13,8 @@ def in_order(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int = 1
 ) -> Iterator[Result]:
     """Like map. Only a few items are under way at a time, so memory stays flat."""
+    if n_jobs < 1:
+        raise ValueError(f"jobs must be 1 or more; got {n_jobs}")
     if n_jobs == 1:
         yield from map(function, items)
         return

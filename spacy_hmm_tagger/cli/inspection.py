@@ -1,7 +1,9 @@
 """hmm-tagger evaluate, explain, sample and info"""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -11,16 +13,16 @@ from ..data.batch import Batch
 from ..data.strings import Strings
 from ..data.tuples import tagged_batches
 from ..files import write_whole
-from ..formats.base import Reading
 from ..formats.registry import WRITABLE, writer_for
-from ..formats.sources import find_sources
 from ..jobs.guard import Guard
 from ..jobs.models import open_model
 from ..jobs.targets import Target
 from ..jobs.writing import Output, write
+from ..model.annotator import Annotator
 from ..parallel import in_order
 from ..reports.evaluation import Evaluation, Evaluator
 from ..reports.page import render_page
+from ..reports.raw_evaluation import evaluate_raw
 from .options import (
     AsJson,
     Encoding,
@@ -28,12 +30,17 @@ from .options import (
     Files,
     Force,
     From,
+    FromColumns,
     Jobs,
     Lang,
     Lexicon,
     ModelPath,
+    Tokenizer,
+    TokenizerChoice,
     read_with_progress,
     show,
+    sources_of,
+    splitting,
 )
 
 
@@ -46,27 +53,45 @@ def evaluate(
     ] = None,
     lexicon: Lexicon = None,
     exact: Exact = False,
+    raw: Annotated[
+        bool,
+        typer.Option("--raw", help="Score from the running text: F1 of words, sentences and tags."),
+    ] = False,
+    tokenizer: TokenizerChoice = Tokenizer.model,
+    lang: Lang = None,
     source_format: From = None,
+    from_columns: FromColumns = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     force: Force = False,
 ) -> None:
-    """Measure accuracy on gold tokens: for all, seen and unseen words."""
-    sources = find_sources(files or (), source_format, Reading(encoding, tagged=True))
+    """Measure accuracy on gold tokens: for all, seen and unseen words. Or from raw text."""
+    sources = sources_of(files, source_format, encoding, from_columns, tagged=True)
     opened = open_model(model, lexicon, encoding)
     if report is not None:
         Guard(sources, opened.files, force).check_file(report, "report")
-    evaluator, result = Evaluator(opened.model, exact, detailed=report is not None), Evaluation()
-    for part in in_order(evaluator, read_with_progress(sources), jobs):
-        result.add(part)
-    names = ", ".join(files or ["standard input"])
-    if not result.summary()["accuracy"]:
-        wanted = " or ".join(opened.model.trained_columns[:2])
-        raise ValueError(f"{names}: no word has a gold {wanted}")
+    files_read: Iterable[Iterable[Batch]] = (read_with_progress([source]) for source in sources)
+    if raw and report is not None:  # both read the input, which may be a pipe
+        files_read = list(map(list, files_read))
+    names, from_text = ", ".join(files or ["standard input"]), None
+    if raw:
+        annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
+        from_text = evaluate_raw(annotator, files_read, jobs)
+        if not from_text.f1():
+            raise ValueError(f"{names}: there are no words to score")
+    result = Evaluation()
+    if report is not None or not raw:
+        evaluator = Evaluator(opened.model, exact, detailed=report is not None)
+        for part in in_order(evaluator, chain.from_iterable(files_read), jobs):
+            result.add(part)
+        if not result.summary()["accuracy"]:
+            wanted = " or ".join(opened.model.trained_columns[:2])
+            raise ValueError(f"{names}: no word has a gold {wanted}")
     if report is not None:
-        page = render_page(result, names, model or "the bundled English model")
+        page = render_page(result, from_text, names, model or "the bundled English model")
         write_whole(report, page.encode("utf-8", "replace"))
-    show([json.dumps(result.summary()) + "\n" if as_json else str(result)])
+    shown = from_text or result
+    show([json.dumps(shown.summary()) + "\n" if as_json else str(shown)])
 
 
 def explain(
@@ -84,6 +109,7 @@ def explain(
     ] = False,
     lexicon: Lexicon = None,
     exact: Exact = False,
+    tokenizer: TokenizerChoice = Tokenizer.model,
     lang: Lang = None,
     force: Force = False,
 ) -> None:
@@ -93,7 +119,9 @@ def explain(
         Guard((), opened.files, force).check_file(output, "picture of a trellis")
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
-        words = opened.splitter(lang)(Batch.of_texts(Strings.of([text]))).words.tolist()
+        words = splitting(opened, lang, tokenizer)()(
+            Batch.of_texts(Strings.of([text]))
+        ).words.tolist()
     explanation = HMM(opened.model).explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)

@@ -2,16 +2,21 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from ..data.batch import Batch
-from ..formats.base import Source
+from ..formats.base import Reading, Source
 from ..formats.registry import FORMATS
+from ..formats.sources import find_sources, read_all
+from ..formats.tabular.layout import READ, SKIPPED, checked_names
 from ..imports import on_demand
-from ..jobs.writing import read_all
+from ..jobs.models import Opened
+from ..segment.segmenter import Segmenter
 
 _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([_-][A-Za-z0-9_-]+)?")
 
@@ -37,6 +42,27 @@ ModelPath = Annotated[
 From = Annotated[
     str | None, typer.Option("--from", help=f"The input's format: {', '.join(FORMATS)}.")
 ]
+FromColumns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES", help="What the input's columns hold, as in word,lemma,tag; _ skips one."
+    ),
+]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column or key with raw text. [default: text]"),
+]
+
+
+class Tokenizer(str, Enum):
+    model = "model"
+    spacy = "spacy"
+
+
+TokenizerChoice = Annotated[
+    Tokenizer,
+    typer.Option("--tokenizer", help="Split raw text as the model does, or by spaCy's rules."),
+]
 Encoding = Annotated[str, typer.Option(help="The input's encoding.")]
 Lexicon = Annotated[
     str | None, typer.Option(help="A file of word<TAB>tag... lines that limits those words.")
@@ -56,6 +82,28 @@ Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="How ma
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
 ]
+
+
+def sources_of(
+    files: Sequence[str] | None,
+    source_format: str | None,
+    encoding: str,
+    from_columns: str | None,
+    text_column: str | None = None,
+    tagged: bool = False,
+) -> list[Source]:
+    columns = checked_names(from_columns, "--from-columns", (*READ, SKIPPED))
+    sources = find_sources(
+        files or (), source_format, Reading(encoding, tagged, columns, text_column)
+    )
+    for source in sources:
+        if columns and not source.format.has_columns:
+            raise source.error(0, f"{source.format.name} has no columns to name; use --from tsv")
+    return sources
+
+
+def splitting(opened: Opened, lang: str | None, tokenizer: Tokenizer) -> Callable[[], Segmenter]:
+    return partial(opened.segmenter, lang, tokenizer is Tokenizer.spacy)
 
 
 def read_with_progress(sources: Sequence[Source]) -> Iterator[Batch]:

@@ -6,18 +6,19 @@ from typing import Annotated
 import typer
 
 from ..data.labels import DETAILS
-from ..formats.base import STANDARD_INPUT, Reading
+from ..formats.base import STANDARD_INPUT
 from ..formats.registry import WRITABLE, ending_of, format_of
-from ..formats.sources import find_sources
+from ..formats.tabular.layout import WRITTEN, checked_names
 from ..jobs.dask import tag_files
 from ..jobs.models import open_model
 from ..jobs.scoring import Ranker, Scorer
 from ..jobs.tagging import Converting, Tagging
-from ..jobs.targets import is_folder, plan
+from ..jobs.targets import Wanted, is_folder, plan
 from ..jobs.writing import checked_outputs, write_all
 from ..model.annotator import Annotator
 from ..parallel import in_order
 from ..segment.rules import SpacyRules
+from ..segment.segmenter import by_priors
 from .options import (
     AsJson,
     Encoding,
@@ -25,23 +26,37 @@ from .options import (
     Files,
     Force,
     From,
+    FromColumns,
     Jobs,
     Lang,
     Lexicon,
     ModelPath,
     Scheduler,
+    TextColumn,
+    Tokenizer,
+    TokenizerChoice,
     fail_on,
     read_with_progress,
     show,
+    sources_of,
+    splitting,
 )
 
 To = Annotated[str | None, typer.Option(help=f"The output's format: {WRITABLE}.")]
+ToColumns = Annotated[
+    str | None, typer.Option(metavar="NAMES", help="Which columns to write, as in word,pos,lemma.")
+]
+
+
+def _wanted(to: str | None, to_columns: str | None) -> Wanted:
+    return Wanted(to, checked_names(to_columns, "--to-columns", WRITTEN))
 
 
 def tag(
     files: Files = None,
     model: ModelPath = None,
     to: To = None,
+    to_columns: ToColumns = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="A file, or a folder for one file each.")
     ] = None,
@@ -59,17 +74,20 @@ def tag(
         bool, typer.Option("--unseen", help="Add whether each word is new to the model.")
     ] = False,
     exact: Exact = False,
+    tokenizer: TokenizerChoice = Tokenizer.model,
     lang: Lang = None,
     source_format: From = None,
+    from_columns: FromColumns = None,
+    text_column: TextColumn = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
     """Tag raw text, tokens or a corpus."""
-    sources = find_sources(files or (), source_format, Reading(encoding))
+    sources = sources_of(files, source_format, encoding, from_columns, text_column)
     folder = is_folder(output, sources) or scheduler is not None and not ending_of(output or "")
-    targets = plan(sources, output, to, folder)
+    targets = plan(sources, output, _wanted(to, to_columns), folder)
     asked = dict(zip(DETAILS, (confidence, alternatives, unseen), strict=True))
     details = [name for name in DETAILS if asked[name]]
     for target in targets:
@@ -78,7 +96,9 @@ def tag(
             raise ValueError(f"{target.writer.format} has no room for --{name}; {advice}")
 
     opened = open_model(model, lexicon, encoding)
-    job = Tagging(Annotator(opened.model, opened.splitter(lang), keep_tags, details, exact))
+    job = Tagging(
+        Annotator(opened.model, splitting(opened, lang, tokenizer), keep_tags, details, exact)
+    )
     outputs = checked_outputs(job, targets, opened.files, force)
     if scheduler is None:
         write_all(job, outputs, read_with_progress, jobs)
@@ -90,20 +110,26 @@ def convert(
     file: Annotated[str, typer.Argument(help="A file or a folder; - is standard input.")],
     out: Annotated[str, typer.Argument(help="A file or a folder; - is standard output.")],
     to: To = None,
+    to_columns: ToColumns = None,
     lang: Lang = None,
     source_format: From = None,
+    from_columns: FromColumns = None,
+    text_column: TextColumn = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
     """Write a corpus in another format."""
-    sources = find_sources([file], source_format, Reading(encoding))
+    sources = sources_of([file], source_format, encoding, from_columns, text_column)
     folder, known = is_folder(out, sources), format_of(out)
     if to is None and not folder and out != STANDARD_INPUT and not (known and known.writer):
         raise ValueError(
             f"{out}: cannot write the ending {ending_of(out)!r}; --to takes {WRITABLE}"
         )
-    targets = [replace(target, recodes=True) for target in plan(sources, out, to, folder)]
-    job = Converting(SpacyRules(lang or "xx"))
+    targets = [
+        replace(target, recodes=True)
+        for target in plan(sources, out, _wanted(to, to_columns), folder)
+    ]
+    job = Converting(by_priors(SpacyRules(lang or "xx")))
     write_all(job, checked_outputs(job, targets, (), force), read_with_progress)
 
 
@@ -113,15 +139,18 @@ def score(
     as_json: AsJson = False,
     lexicon: Lexicon = None,
     exact: Exact = False,
+    tokenizer: TokenizerChoice = Tokenizer.model,
     lang: Lang = None,
     source_format: From = None,
+    from_columns: FromColumns = None,
+    text_column: TextColumn = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's log-likelihood, perplexity and words."""
-    sources = find_sources(files or (), source_format, Reading(encoding))
+    sources = sources_of(files, source_format, encoding, from_columns, text_column)
     opened = open_model(model, lexicon, encoding)
-    annotator = Annotator(opened.model, opened.splitter(lang), exact=exact)
+    annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(in_order(Scorer(annotator, as_json), read_with_progress(sources), jobs))
 
 
@@ -132,13 +161,16 @@ def nbest(
     as_json: AsJson = False,
     lexicon: Lexicon = None,
     exact: Exact = False,
+    tokenizer: TokenizerChoice = Tokenizer.model,
     lang: Lang = None,
     source_format: From = None,
+    from_columns: FromColumns = None,
+    text_column: TextColumn = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's best sequences of tags, with their log scores."""
-    sources = find_sources(files or (), source_format, Reading(encoding))
+    sources = sources_of(files, source_format, encoding, from_columns, text_column)
     opened = open_model(model, lexicon, encoding)
-    annotator = Annotator(opened.model, opened.splitter(lang), exact=exact)
+    annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(in_order(Ranker(annotator, n, as_json), read_with_progress(sources), jobs))

@@ -7,8 +7,6 @@ import typer
 
 from ..api import HMM
 from ..data.labels import VARIANTS
-from ..formats.base import Reading
-from ..formats.sources import find_sources
 from ..jobs.dask import count_files
 from ..jobs.guard import Guard
 from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
@@ -20,11 +18,13 @@ from .options import (
     Files,
     Force,
     From,
+    FromColumns,
     Jobs,
     Lang,
     Scheduler,
     fail_on,
     read_with_progress,
+    sources_of,
 )
 
 
@@ -36,7 +36,7 @@ def train(
         str | None, typer.Option(help=f"{', '.join(VARIANTS)}. [default: trigram]")
     ] = None,
     labels: Annotated[
-        str | None, typer.Option(help="Some of tag,pos,morph. [default: all that are filled]")
+        str | None, typer.Option(help="Some of tag,pos,morph,lemma. [default: all that are filled]")
     ] = None,
     base: Annotated[
         str | None, typer.Option(help="Add to this model's counts; 'english' is the bundled one.")
@@ -50,6 +50,7 @@ def train(
         float, typer.Option(min=0, help="How firmly Baum-Welch keeps to the tagged counts.")
     ] = 1.0,
     source_format: From = None,
+    from_columns: FromColumns = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -59,8 +60,9 @@ def train(
     base_model = open_base(base)
     recipe = recipe_for(base_model, variant, lang, labels)
     only_refine = bool(base and untagged and not files)
-    reading = Reading(encoding, tagged=True)
-    sources = [] if only_refine else find_sources(files or (), source_format, reading)
+    sources = (
+        [] if only_refine else sources_of(files, source_format, encoding, from_columns, tagged=True)
+    )
     raw = untagged_sources(untagged or (), source_format, encoding)
     guard = Guard(sources + raw, (), force)
     guard.check_file(output, "model")

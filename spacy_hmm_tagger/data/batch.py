@@ -54,12 +54,22 @@ class Alternatives(NamedTuple):
         return [dict(pairs[first:stop]) for first, stop in pairwise(self.starts.tolist())]
 
 
+class Numbers(NamedTuple):
+    """Where each sentence stands in all that has been read."""
+
+    docs: np.ndarray  # from 0
+    sentences: np.ndarray  # within its doc, from 0
+    sentences_before: int  # the batch, in all docs
+    characters_before: int  # the batch, in the text that it continues
+
+
 class Original(NamedTuple):
     """What a batch was read from, so that its format can write back all that the batch omits."""
 
     format: str
     extras: Callable[[], set[str]]  # the kinds of content beyond the columns, such as "comments"
-    rewrite: Callable[["Batch"], bytes] | None = None  # the original, with a batch's columns
+    # The original with a batch's columns in it: those that the user has named, or all that fit.
+    rewrite: Callable[["Batch", Sequence[str] | None], bytes] | None = None
 
 
 @dataclass(slots=True)
@@ -81,9 +91,11 @@ class Batch:
     multiwords: Multiwords = NO_MULTIWORDS
     openings: np.ndarray | None = None  # by sentence: SENTENCE, PARAGRAPH or DOCUMENT
     record_starts: np.ndarray | None = None  # the first sentence of each text, line or Doc
-    offsets: np.ndarray | None = None  # (start or end, word): characters into the word's text
-    sentences_before: int = 0  # in the same output, to number them through
-    records_before: int = 0  # in the same file
+    texts: Strings | None = None  # the raw texts that were split, one for each record
+    places: Strings | None = None  # by word: its span in their bytes, or else its token's
+    continues_text: bool = False  # whether its first record is the rest of the batch before's last
+    starts_file: bool = False
+    numbers: Numbers | None = None
     source: str = ""  # the file's name, for errors
     first_line: int = 0
     lines: np.ndarray | None = None  # by word

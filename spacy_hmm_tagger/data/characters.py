@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiled import cache as disk
 from ..compiled.jit import helper, int64, kernel
-from .strings import Strings
+from .strings import Strings, join, text_of
 
 TABLED = 0x20000  # beyond lie only ideographs, selectors, and private and unassigned code points
 
@@ -19,15 +19,31 @@ IRREGULAR = 4  # normalising may change it
 SURROGATE = 8
 LETTER = 16
 VISIBLE = 32
+COMBINING = 64  # it belongs to the character before it
+NOT_LOWER_CASE = 128  # all but marks, and letters that are lower-case or have no case
 
 _BYTE_ORDER_MARK, _LINE_FEED, _RETURN = 0xFEFF, ord("\n"), ord("\r")
-_REPLACEMENTS = {ord("’"): "'"}
+# Soft hyphen, zero-width space, word joiner, byte order mark, and marks of writing direction.
+_INVISIBLE = [0xAD, 0x200B, 0x2060, _BYTE_ORDER_MARK, 0x61C, 0x200E, 0x200F]
+_INVISIBLE += [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+# Latin ligatures; full-width digits and letters; the ellipsis.
+_COMPATIBLE = [*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B)]
+_COMPATIBLE += [*range(0xFF41, 0xFF5B), ord("…")]
+_REPLACEMENTS = {
+    **dict.fromkeys(_INVISIBLE, ""),
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in _COMPATIBLE},
+    **dict.fromkeys(map(ord, "’ʼ´"), "'"),
+}
 _VOWEL_AND_FINAL_JAMO = slice(0x1160, 0x1200)  # they compose with what precedes, as marks do
 
 
+def normalised_text(text: str) -> str:
+    """Remove what never changes a word: decomposed accents, ligatures, invisible marks."""
+    return unicodedata.normalize("NFC", text.translate(_REPLACEMENTS))
+
+
 def normalised_word(word: str) -> str:
-    """Compose accents and straighten apostrophes, which never change what a word is."""
-    return unicodedata.normalize("NFC", word.translate(_REPLACEMENTS)) or word
+    return normalised_text(word) or word
 
 
 def table_of_characters(build: Callable[[str], np.ndarray]) -> Callable[[], np.ndarray]:
@@ -50,11 +66,16 @@ def table_of_characters(build: Callable[[str], np.ndarray]) -> Callable[[], np.n
 def properties(characters: str) -> np.ndarray:
     categories = np.array(list(map(unicodedata.category, characters)))
     major = categories.astype("<U1")
-    irregular = np.array([normalised_word(c + "a") != c + "a" for c in characters]) | (major == "M")
-    irregular[_VOWEL_AND_FINAL_JAMO] = True
+    combining = major == "M"
+    combining[_VOWEL_AND_FINAL_JAMO] = True
+    irregular = np.array([normalised_text(c) != c for c in characters]) | combining
     spaces = np.array(list(map(str.isspace, characters)))
+    visible = ~spaces
+    visible[_INVISIBLE] = False
+    is_plain = combining | np.isin(categories, ("Ll", "Lo", "Lm"))
     table = SPACE * spaces + IRREGULAR * irregular + SURROGATE * (categories == "Cs")
-    table += LETTER * (major == "L") + VISIBLE * ~spaces
+    table += LETTER * (major == "L") + VISIBLE * visible
+    table += COMBINING * combining + NOT_LOWER_CASE * ~is_plain
     table[list(b"\t\n\r")] += SEPARATOR
     table[-1] = LETTER + VISIBLE
     return table
@@ -71,6 +92,20 @@ def decode(data: bytes, at: int) -> tuple[int, int]:
     for i in range(1, size):
         code = code << 6 | data[at + i] & 0x3F
     return code, at + size
+
+
+@helper
+def encode(data: np.ndarray, at: int, code: int) -> int:
+    """Write a code point as UTF-8, and return where the next one starts."""
+    if code < 0x80:
+        data[at] = code
+        return at + 1
+    size = 2 + (code >= 0x800) + (code >= 0x10000)
+    for i in range(size - 1, 0, -1):
+        data[at + i] = 0x80 | code & 0x3F
+        code >>= 6
+    data[at] = 0xFF00 >> size & 0xFF | code
+    return at + size
 
 
 @helper
@@ -168,3 +203,10 @@ def normalised(words: Strings) -> Strings:
 
 def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
+
+
+def recased(words: Strings, shifts: np.ndarray) -> Strings:
+    """Add to each code point its shift. No word may hold a zero."""
+    codes = code_points(text_of(join([words, "\0"]).data))
+    changed = codes + shifts[np.minimum(codes, TABLED - 1)]
+    return Strings.of(changed.tobytes().decode("utf-32-le", "surrogatepass").split("\0")[:-1])

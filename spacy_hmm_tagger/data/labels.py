@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-COLUMNS = ("tag", "pos", "morph")
+COLUMNS = ("tag", "pos", "morph")  # of a label
+ALL_COLUMNS = (*COLUMNS, "lemma")
 DETAILS = ("confidence", "alternatives", "unseen")  # what else can be told of a word
 VARIANTS = ("textbook", "bigram", "trigram")
 UPOS = frozenset(
@@ -23,11 +24,13 @@ class Label(NamedTuple):
 def checked_columns(columns: Iterable[str] | str | None) -> tuple[str, ...]:
     """The columns that a user asked for, in their usual order. All of them for None."""
     if columns is None:
-        return COLUMNS
+        return ALL_COLUMNS
     names = {name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns)}
-    if not names <= set(COLUMNS) or not names & {"tag", "pos"}:
-        raise ValueError(f"labels must name tag, pos or both, and may add morph; got {columns!r}")
-    return tuple(name for name in COLUMNS if name in names)
+    if not names <= set(ALL_COLUMNS) or not names & {"tag", "pos"}:
+        raise ValueError(
+            f"labels must name tag, pos or both, and may add morph and lemma; got {columns!r}"
+        )
+    return tuple(name for name in ALL_COLUMNS if name in names)
 
 
 def checked_variant(variant: str) -> str:

@@ -9,19 +9,19 @@ import numpy as np
 from .batch import Batch
 from .strings import Strings
 
-Token = Sequence[str | None]  # (word, tag) or (word, tag, pos, morph)
+Token = Sequence[str | None]  # (word, tag), or (word, tag, pos, morph) and perhaps the lemma
 
 NO_SUCH_COLUMN = "\0"  # the pos of a (word, tag), where other tokens of its batch have one
-_FIELDS = ("word", "tag", "pos", "morph")
-_SIZES = (2, 4)
+_FIELDS = ("word", "tag", "pos", "morph", "lemma")
+_SIZES = (2, 4, 5)
 _TOKENS_AT_ONCE = 200_000
 
 
 def _filled_out(token: object) -> list[str]:
     if not isinstance(token, tuple) or len(token) not in _SIZES or not isinstance(token[0], str):
         raise TypeError(
-            "a token must be (word, tag) or (word, tag, pos, morph), and a sentence a list "
-            f"of tokens; got the token {token!r}"
+            "a token must be (word, tag), (word, tag, pos, morph) or that with a lemma, and a "
+            f"sentence a list of tokens; got the token {token!r}"
         )
     if not all(
         value is None or isinstance(value, str) and "\0" not in value for value in token[1:]

@@ -1,8 +1,8 @@
 """What every format has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ class Reading:
 
     encoding: str = "utf-8"
     tagged: bool = False  # whether tags are needed
+    columns: tuple[str, ...] | None = None  # what the columns hold, if the user has said
+    text_column: str | None = None  # where raw text is, if the user has said
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Source:
         return "standard input" if self.path == STANDARD_INPUT else self.path
 
     def batches(self) -> Iterator[Batch]:
-        return self.format.read(self)
+        for number, batch in enumerate(self.format.read(self)):
+            yield batch if number else replace(batch, starts_file=True)
 
     def error(self, line: int, cause: str) -> FormatError:
         return FormatError.at(self.name, line, cause)
@@ -60,14 +63,21 @@ class Writer(ABC):
     rewrites = False  # whether it writes back what a batch of its format omits
     keeps_encoding = False
     adds: frozenset[str] = frozenset()  # further kinds of content, when it writes afresh
+    has_columns = False  # whether the user may choose them
+
+    def __init__(self, columns: Sequence[str] | None = None) -> None:
+        if columns and not self.has_columns:
+            raise FormatError(f"{self.format} has no columns to choose; leave out --to-columns")
+        self.columns = columns
 
     def can_rewrite(self, batch: Batch) -> bool:
         original = batch.original
         return original is not None and bool(original.rewrite) and original.format == self.format
 
     def render(self, batch: Batch) -> Piece:
-        rewrite = batch.original and self.can_rewrite(batch) and batch.original.rewrite
-        return Piece((rewrite or self.render_afresh)(batch), batch.first_line == 1)
+        if batch.original and batch.original.rewrite and self.can_rewrite(batch):
+            return Piece(batch.original.rewrite(batch, self.columns), batch.starts_file)
+        return Piece(self.render_afresh(batch), batch.starts_file)
 
     @abstractmethod
     def render_afresh(self, batch: Batch) -> bytes: ...
@@ -95,9 +105,7 @@ class Format:
     name: str
     endings: tuple[str, ...]
     read: Callable[[Source], Iterator[Batch]]
-    columns: frozenset[str] = frozenset()  # those that a file may fill
-    writer: Callable[[], Writer] | None = None
-
-    @property
-    def has_tags(self) -> bool:
-        return "tag" in self.columns
+    has_tags: bool = False
+    writer: Callable[[Sequence[str] | None], Writer] | None = None
+    written_as: str | None = None  # the usual output, for a format that is only read
+    has_columns: bool = False  # whether --from-columns applies

@@ -1,14 +1,15 @@
 """Reads CoNLL-U. A batch keeps its bytes, so that writing it back changes only what was set."""
 
+import logging
 import re
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..compiled.jit import helper, kernel
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Original
-from ..data.labels import DETAILS
+from ..data.labels import DETAILS, UPOS
 from ..data.strings import Strings, join
 from ..errors import shortened
 from .base import Source
@@ -21,9 +22,13 @@ FIELDS = ("id", "word", "lemma", "pos", "tag", "morph", "head", "deprel", "deps"
 COLUMNS = frozenset(FIELDS[2:8])
 NO_SPACE = "SpaceAfter=No"
 
-_N_FIELDS, _FORM = len(FIELDS), FIELDS.index("word")
+_PLUS_NAMES = dict(
+    zip("ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split(), FIELDS, strict=True)
+)
+_PLUS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*#\s*global\.columns\s*=([^\r\n]*)")
 _WORD, _RANGE, _EMPTY_NODE, _COMMENT, _BLANK, _IRREGULAR = range(6)
 _MAX_DIGITS = 9
+_LEAST_UPOS = 0.6  # with a smaller share of UPOS values, a column is of another tagset
 _ID = re.compile(rf"([0-9]{{1,{_MAX_DIGITS}}})(?:([-.])([0-9]{{1,{_MAX_DIGITS}}}))?")
 _KIND_BY_SIGN = {None: _WORD, "-": _RANGE, ".": _EMPTY_NODE}
 _ZERO, _NINE, _HASH, _HYPHEN = b"09#-"
@@ -42,7 +47,12 @@ def _read_number(data: bytes, at: int, end: int) -> tuple[int, int]:
 
 @kernel
 def _classify(
-    data: bytes, starts: np.ndarray, ends: np.ndarray, row_starts: np.ndarray
+    data: bytes,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    row_starts: np.ndarray,
+    n_fields: int,
+    form: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's kind; and for a word its ID, for a range how many words it spans."""
     kinds = np.empty(len(row_starts) - 1, np.uint8)
@@ -55,7 +65,7 @@ def _classify(
             kind = _BLANK if width == 1 else _IRREGULAR
         elif data[start] == _HASH:
             kind = _COMMENT
-        elif width == _N_FIELDS and starts[cell + _FORM] < ends[cell + _FORM]:
+        elif width == n_fields and starts[cell + form] < ends[cell + form]:
             number, at = _read_number(data, start, end)
             if at == end:
                 kind = _WORD
@@ -66,7 +76,9 @@ def _classify(
     return kinds, numbers
 
 
-def _classify_irregular(line: str, number: int, source: Source) -> tuple[int, int]:
+def _classify_irregular(
+    line: str, number: int, names: Sequence[str], source: Source
+) -> tuple[int, int]:
     """`_classify`, for a line with stray spaces or marks, or with a fault."""
     content, fields = line.lstrip("\ufeff").strip(), line.split("\t")
     identifier = fields[0].lstrip("\ufeff").strip()
@@ -74,10 +86,12 @@ def _classify_irregular(line: str, number: int, source: Source) -> tuple[int, in
         return _BLANK, 0
     if content[0] == "#" or number == 1 and identifier.upper() == "ID":
         return _COMMENT, 0
-    if len(fields) < _N_FIELDS or "".join(fields[_N_FIELDS:]).strip():
+    if len(fields) < len(names) or "".join(fields[len(names) :]).strip():
         found = content.count("\t") + 1
-        raise source.error(number, f"CoNLL-U has 10 columns between tabs, and this row has {found}")
-    if not fields[_FORM]:
+        raise source.error(
+            number, f"CoNLL-U has {len(names)} columns between tabs, and this row has {found}"
+        )
+    if not fields[names.index("word")]:
         raise source.error(number, "the word is missing")
     if not (match := _ID.fullmatch(identifier)):
         raise source.error(number, f"{shortened(identifier)} is not the ID of a word")
@@ -88,24 +102,28 @@ def _classify_irregular(line: str, number: int, source: Source) -> tuple[int, in
 class _Rows:
     """A chunk's rows, by kind."""
 
-    def __init__(self, chunk: Chunk, source: Source) -> None:
-        self.grid = grid = Grid(chunk.data)
-        self.kinds, self.numbers = _classify(*grid.cells.spans, grid.row_starts)
+    def __init__(self, chunk: Chunk, names: Sequence[str], source: Source) -> None:
+        grid, form = Grid.at_tabs(chunk.data), names.index("word")
+        self.grid, self.names, self._source = grid, names, source
+        self.kinds, self.numbers = _classify(*grid.cells.spans, grid.row_starts, len(names), form)
         if len(irregular := np.flatnonzero(self.kinds == _IRREGULAR)):
             for row, line in zip(irregular, grid.lines().take(irregular).tolist(), strict=True):
-                found = _classify_irregular(line, chunk.first_line + int(row), source)
+                found = _classify_irregular(line, chunk.first_line + int(row), names, source)
                 self.kinds[row], self.numbers[row] = found
         self.words = self.of_kind(_WORD)
         blanks = self.words.searchsorted(self.of_kind(_BLANK))
         self.sentence_starts = np.union1d([0, len(self.words)], blanks)
         first_cells = grid.row_starts[self.words]
-        self.fields = {name: grid.cells.take(first_cells + k) for k, name in enumerate(FIELDS)}
+        self.fields = {name: grid.cells.take(first_cells + k) for k, name in enumerate(names)}
+        self.misc = self.cells(self.words, "misc")
 
     def of_kind(self, kind: int) -> np.ndarray:
         return np.flatnonzero(self.kinds == kind)
 
     def cells(self, rows: np.ndarray, field: str) -> Strings:
-        return self.grid.cells.take(self.grid.row_starts[rows] + FIELDS.index(field))
+        if field not in self.names:
+            return Strings.repeated("", len(rows))
+        return self.grid.cells.take(self.grid.row_starts[rows] + self.names.index(field))
 
     def ranges(self) -> tuple[np.ndarray, Multiwords]:
         """The rows of the multiword tokens, and the tokens."""
@@ -130,32 +148,36 @@ class _Rows:
     def extras(self) -> set[str]:
         notes = {
             item.partition("=")[0]
-            for cell in self.fields["misc"].distinct()
+            for cell in self.misc.distinct()
             for item in cell.strip().split("|")
             if item not in ("", "_", NO_SPACE)
         }
         found = {name.lower() if name.lower() in DETAILS else "notes in MISC" for name in notes}
         present = {
             "comments": (self.kinds == _COMMENT).any(),
+            "further columns": not set(self.names) <= set(FIELDS),
             "empty nodes": (self.kinds == _EMPTY_NODE).any(),
-            "enhanced dependencies": self.fields["deps"].filled().any(),
+            "enhanced dependencies": self.cells(self.words, "deps").filled().any(),
         }
         return found | {kind for kind, is_present in present.items() if is_present}
 
-    def rewrite(self, batch: Batch) -> bytes:
+    def rewrite(self, batch: Batch, _: object) -> bytes:
+        has_room = any(name in self.names for name in batch.columns.keys() & {"tag", "pos"})
+        if batch.labels is not None and not has_room or batch.details and "misc" not in self.names:
+            raise self._source.error(1, "these columns have no room for the result; add --to tsv")
         changed = {
             name: with_underscores(column)
             for name, column in batch.columns.items()
             if name in self.fields and column is not self.fields[name]
         }
         if batch.details:
-            changed["misc"] = with_details(self.fields["misc"], batch)
+            changed["misc"] = with_details(self.misc, batch)
         return self._replace(changed) if changed and len(batch) else self.grid.cells.data
 
     def _replace(self, changed: Mapping[str, Strings]) -> bytes:
         """Each word contributes the bytes up to its first new cell, and all up to its last."""
-        data, places = self.grid.cells.data, sorted(map(FIELDS.index, changed))
-        names = FIELDS[places[0] : places[-1] + 1]
+        data, places = self.grid.cells.data, sorted(map(self.names.index, changed))
+        names = self.names[places[0] : places[-1] + 1]
         starts, ends = self.fields[names[0]].spans.starts, self.fields[names[-1]].spans.ends
         parts: list[Strings | str] = [Strings(data, np.append(0, ends[:-1]), starts)]
         for name in names:
@@ -163,8 +185,8 @@ class _Rows:
         return join(parts[:-1]).data + data[ends[-1] :]
 
 
-def _batch_of(chunk: Chunk, source: Source) -> Batch:
-    rows = _Rows(chunk, source)
+def _batch_of(chunk: Chunk, names: Sequence[str], source: Source) -> Batch:
+    rows = _Rows(chunk, names, source)
     lines = rows.words + chunk.first_line
     restarts = rows.numbers[rows.words] == 1
     restarts[rows.sentence_starts[:-1]] = False
@@ -173,13 +195,13 @@ def _batch_of(chunk: Chunk, source: Source) -> Batch:
         raise source.error(lines[restarts][0], cause)
 
     range_rows, multiwords = rows.ranges()
-    spaces = ~rows.fields["misc"].contains(NO_SPACE.encode())
+    spaces = ~rows.misc.contains(NO_SPACE.encode())
     spaces[multiwords.stops - 1] &= ~rows.cells(range_rows, "misc").contains(NO_SPACE.encode())
     return Batch(
         rows.fields["word"],
         rows.sentence_starts,
-        {name: rows.fields[name] for name in FIELDS if name in COLUMNS},
-        spaces=spaces,
+        {name: rows.fields[name] for name in names if name in COLUMNS},
+        spaces=spaces if "misc" in names else None,
         multiwords=multiwords,
         openings=rows.openings(chunk.first_line == 1),
         source=source.name,
@@ -189,5 +211,42 @@ def _batch_of(chunk: Chunk, source: Source) -> Batch:
     )
 
 
+def _field_names(top: Chunk, source: Source) -> Sequence[str]:
+    """CoNLL-U Plus names its columns in the first line."""
+    if not (match := _PLUS_HEADER.match(top.data)):
+        return FIELDS
+    names = [_PLUS_NAMES.get(name.upper(), name.upper()) for name in match[1].decode().split()]
+    if names[:1] != ["id"] or "word" not in names or len(set(names)) < len(names):
+        raise source.error(1, "global.columns must start with ID, have FORM, and repeat no name")
+    return names
+
+
+def _is_conll_x(batch: Batch) -> bool:
+    """Its fourth column holds the treebank's own coarse tags, and its fifth the fine ones."""
+    coarse = batch.column("pos")
+    is_upos = coarse.test(lambda value: value.strip().upper() in UPOS)
+    return bool(
+        is_upos.sum() < _LEAST_UPOS * coarse.filled().sum() and batch.column("tag").filled().any()
+    )
+
+
 def read(source: Source) -> Iterator[Batch]:
-    return map(partial(_batch_of, source=source), chunks(source, AFTER_BLANK_LINE))
+    names, is_conll_x = None, None
+    for chunk in chunks(source, AFTER_BLANK_LINE):
+        names = names or _field_names(chunk, source)
+        batch = _batch_of(chunk, names, source)
+        if (
+            is_conll_x is None
+            and len(batch)
+            and (is_conll_x := source.reading.tagged and _is_conll_x(batch))
+        ):
+            message = "hmm-tagger: %s: its coarse tags are not UPOS; only POSTAG is learnt"
+            logging.getLogger(__name__).warning(message, source.name)
+        if is_conll_x:
+            kept = {
+                name: column
+                for name, column in batch.columns.items()
+                if name not in ("pos", "morph")
+            }
+            batch = replace(batch, columns=kept)
+        yield batch

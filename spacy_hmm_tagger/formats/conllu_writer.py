@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..data.arrays import owners_of, spans
-from ..data.batch import Batch
-from ..data.characters import SEPARATOR, VISIBLE, properties_of
+from ..data.batch import DOCUMENT, PARAGRAPH, Batch
+from ..data.characters import SEPARATOR, properties_of, stripped
 from ..data.labels import DETAILS, sorted_features
+from ..data.numbering import numbers_of
 from ..data.strings import Strings, either, join, numerals, scattered
 from ..data.surface import surface_of
 from .base import Piece, Writer
 from .cells import with_details, with_underscores
 from .conllu import COLUMNS, FIELDS, NAME, NO_SPACE
 
-_OPENINGS = ("", "# newpar\n", "# newdoc\n# newpar\n")
 _TAIL = 16  # enough of a file's last bytes to see whether it ends with a blank line
 
 
@@ -23,10 +23,15 @@ def _comments(batch: Batch) -> Strings:
     """The lines before each sentence, in the row of its first word."""
     sentences = np.flatnonzero(np.diff(batch.sentence_starts))
     openings = np.zeros_like(sentences) if batch.openings is None else batch.openings[sentences]
-    numbers = numerals(batch.sentences_before + 1 + np.arange(len(sentences)))
+    numbers, opens_doc = numbers_of(batch), np.flatnonzero(openings == DOCUMENT)
+    doc_lines = join(["# newdoc id = ", numerals(numbers.docs[sentences[opens_doc]]), "\n"])
+    marks = [
+        scattered(len(sentences), opens_doc, doc_lines),
+        either(openings >= PARAGRAPH, "# newpar\n", ""),
+    ]
+    ids = numerals(numbers.sentences_before + 1 + np.arange(len(sentences)))
     texts = surface_of(batch).sentence_texts().take(sentences)
-    marks = Strings.of(_OPENINGS).take(openings)
-    lines = join([marks, "# sent_id = ", numbers, "\n# text = ", texts, "\n"])
+    lines = join([*marks, "# sent_id = ", ids, "\n# text = ", texts, "\n"])
     return scattered(len(batch), batch.sentence_starts[sentences], lines)
 
 
@@ -55,11 +60,16 @@ class ConlluWriter(Writer):
         return with_underscores(column)
 
     def render_afresh(self, batch: Batch) -> bytes:
-        found = properties_of(batch.words)
-        self.refuse(batch, batch.words, found & (SEPARATOR | VISIBLE) != VISIBLE)
+        is_blank = stripped(batch.words).sizes == 0
+        self.refuse(batch, batch.words, (properties_of(batch.words) & SEPARATOR > 0) | is_blank)
         sentences = owners_of(np.diff(batch.sentence_starts))
         ids = np.arange(1, len(batch) + 1) - batch.sentence_starts[sentences]
         spaces = np.ones(len(batch), bool) if batch.spaces is None else batch.spaces
+        if (
+            batch.openings is not None
+        ):  # a paragraph ends with a space, whatever its last token says
+            spaces = spaces.copy()
+            spaces[batch.sentence_starts[1:-1][batch.openings[1:] >= PARAGRAPH] - 1] = True
         word_spaces, (firsts, stops, _) = spaces.copy(), batch.multiwords
         word_spaces[spans(firsts, stops - firsts)] = True  # their token's line says it
         misc = either(word_spaces, "_", NO_SPACE)

@@ -42,7 +42,7 @@ def _extras(docs: list[Doc]) -> set[str]:
     return found
 
 
-def _rewrite(table: DocTable, read: Batch, batch: Batch) -> bytes:
+def _rewrite(table: DocTable, read: Batch, batch: Batch, _: object) -> bytes:
     columns = batch.columns
     changed = [n for n in ATTRIBUTES if n in columns and columns[n] is not read.columns.get(n)]
     table.write(batch, changed, Interner(table.docs[0].vocab))

@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 
 from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords
+from ..data.characters import VISIBLE, properties_of
 from ..data.labels import DETAILS, cleaned
 from ..data.strings import Strings, numerals
 from ..data.surface import spelled_out
@@ -24,8 +25,8 @@ OPENS = "opens"  # "paragraph" or "document", if the Doc's first sentence opens 
 _OPENINGS = {"paragraph": PARAGRAPH, "document": DOCUMENT}
 
 ATTRIBUTES = {"tag": attrs.TAG, "pos": attrs.POS, "morph": attrs.MORPH, "lemma": attrs.LEMMA}
-_ORTH, _IS_SPACE, _SENT_START = range(3)
-_READ = [attrs.ORTH, attrs.IS_SPACE, attrs.SENT_START, *ATTRIBUTES.values()]
+_ORTH, _IS_SPACE, _SENT_START, _SPACY = range(4)
+_READ = [attrs.ORTH, attrs.IS_SPACE, attrs.SENT_START, attrs.SPACY, *ATTRIBUTES.values()]
 _PLACES = {name: _READ.index(attribute) for name, attribute in ATTRIBUTES.items()}
 _OF_WHITESPACE = {"tag": "_SP", "pos": "SPACE", "morph": "_"}
 _MANY_WORDS = 500
@@ -77,10 +78,13 @@ class DocTable:
         arrays = [doc.to_array(_READ) for doc in docs]
         self.rows = arrays[0] if len(docs) == 1 else np.concatenate(arrays)
         self.doc_starts = [0, *accumulate(map(len, docs))]
+        self._words, self.word_rows = self._texts(self.rows[:, _ORTH]), np.arange(len(self.rows))
+        if not self._words.data.isascii():  # a lone zero-width space is whitespace too
+            self.rows[:, _IS_SPACE] |= properties_of(self._words) & VISIBLE == 0
         self._has_whitespace = skip_whitespace and np.count_nonzero(self.rows[:, _IS_SPACE]) > 0
-        self.word_rows = np.arange(len(self.rows))
         if self._has_whitespace:
             self.word_rows = np.flatnonzero(self.rows[:, _IS_SPACE] == 0)
+            self._words = self._words.take(self.word_rows)
 
     def _texts(self, ids: np.ndarray) -> Strings:
         """spaCy decodes a string anew for each look-up, so among many each is asked for once."""
@@ -92,7 +96,7 @@ class DocTable:
     @property
     def annotations(self) -> np.ndarray:
         """A view of the ids in ATTRIBUTES, as (token, attribute)."""
-        return self.rows[:, _SENT_START + 1 :]
+        return self.rows[:, _SPACY + 1 :]
 
     def has_annotations(self) -> bool:
         return bool(np.count_nonzero(self.annotations))
@@ -107,7 +111,7 @@ class DocTable:
             doc_starts = self.word_rows.searchsorted(doc_starts).tolist()
         filled = [name for name in columns if np.count_nonzero(rows[:, _PLACES[name]])]
         return Batch(
-            self._texts(rows[:, _ORTH]),
+            self._words,
             starts,
             {name: self._texts(rows[:, _PLACES[name]]) for name in filled},
             record_starts=starts.searchsorted(doc_starts),
@@ -116,19 +120,50 @@ class DocTable:
     def corpus(self) -> Batch:
         """`batch`, with all else that a treebank would have: trees, spacing and paragraphs."""
         batch = self.batch(ATTRIBUTES)
-        rows = np.concatenate([doc.to_array(["SPACY", "HEAD", "DEP"]) for doc in self.docs])
+        rows = np.concatenate([doc.to_array(["HEAD", "DEP"]) for doc in self.docs])
         columns = {"tag": batch.column("tag"), "pos": batch.column("pos"), **batch.columns}
-        if np.count_nonzero(rows[:, 2]):
-            columns |= self._tree(batch, rows[:, 1].view(np.int64), rows[:, 2])
-        is_spaced = (rows[:, 0] != 0) | np.append(self.rows[1:, _IS_SPACE] != 0, False)
+        if np.count_nonzero(rows[:, 1]):
+            columns |= self._tree(batch, rows[:, 0].view(np.int64), rows[:, 1])
         has_spaces = not any(doc.has_unknown_spaces for doc in self.docs if len(doc))
         return replace(
             batch,
             columns=columns,
-            spaces=is_spaced[self.word_rows] if has_spaces else None,
+            spaces=self._spaces() if has_spaces else None,
             multiwords=self._multiwords(batch),
             openings=self._openings(batch),
         )
+
+    def _spaces(self) -> np.ndarray:
+        is_spaced = (self.rows[:, _SPACY] != 0) | np.append(self.rows[1:, _IS_SPACE] != 0, False)
+        return is_spaced[self.word_rows]
+
+    def as_written(self, batch: Batch) -> Batch:
+        """With its spacing, and with a sentence start after each blank line."""
+        starts = np.union1d(batch.sentence_starts, self._paragraph_starts())
+        records = starts.searchsorted(batch.sentence_starts[batch.record_starts])
+        return replace(batch, sentence_starts=starts, record_starts=records, spaces=self._spaces())
+
+    def _paragraph_starts(self) -> np.ndarray:
+        if not self._has_whitespace:
+            return np.zeros(0, np.int64)
+        spaces = np.flatnonzero(self.rows[:, _IS_SPACE])
+        is_blank_line = self._texts(self.rows[spaces, _ORTH]).test(lambda s: s.count("\n") > 1)
+        return self.word_rows.searchsorted(spaces[is_blank_line])
+
+    def has_sentence_marks(self) -> np.ndarray:
+        """By word: whether it is known already to start a sentence, or not to."""
+        return self.rows[self.word_rows, _SENT_START] != 0
+
+    def forget_sentences(self) -> None:
+        self.rows[:, _SENT_START] = 0
+
+    def _sentence_marks(self, batch: Batch) -> np.ndarray:
+        """SENT_START by token. Whitespace ends a sentence, unless it opens the Doc."""
+        marks = np.full(len(self.rows) + 1, -1)
+        marks[np.append(self.word_rows, -1)[batch.sentence_starts]] = 1
+        marks[np.append(self.word_rows, -1)[self.word_rows.searchsorted(self.doc_starts)]] = -1
+        marks[self.doc_starts] = 1
+        return marks[:-1].view(np.uint64)
 
     def _tree(self, batch: Batch, offsets: np.ndarray, deps: np.ndarray) -> dict[str, Strings]:
         parents = np.arange(len(offsets)) + offsets
@@ -158,12 +193,7 @@ class DocTable:
 
     def _openings(self, batch: Batch) -> np.ndarray:
         openings = np.full(batch.n_sentences + 1, SENTENCE)
-        spaces = np.flatnonzero(self.rows[:, _IS_SPACE])
-        blank_lines = spaces[
-            self._texts(self.rows[spaces, _ORTH]).test(lambda s: s.count("\n") > 1)
-        ]
-        following = self.word_rows.searchsorted(blank_lines)
-        openings[np.isin(batch.sentence_starts, following)] = PARAGRAPH
+        openings[np.isin(batch.sentence_starts, self._paragraph_starts())] = PARAGRAPH
         marks = [_OPENINGS.get(doc.user_data.get(OPENS, ""), SENTENCE) for doc in self.docs]
         assert batch.record_starts is not None
         np.maximum.at(openings, batch.record_starts[:-1], marks)
@@ -181,12 +211,16 @@ class DocTable:
         spread[self.word_rows] = values
         return spread
 
-    def write(self, batch: Batch, names: Collection[str], interner: Interner) -> None:
+    def write(
+        self, batch: Batch, names: Collection[str], interner: Interner, sentences: bool = False
+    ) -> None:
         """Set some of the batch's columns on the tokens, and its details as their extensions."""
         values = {
             name: self._with_whitespace(name, interner.column(name, batch.columns[name]), interner)
             for name in names
         }
+        if sentences:
+            values["sent_start"] = self._sentence_marks(batch)
         morphs = values.pop("morph").tolist() if "morph" in values else None
         written: list[int | str] = [name.upper() for name in values]  # names are quicker than ids
         ids: Any = np.empty((len(self.rows), len(values)), np.uint64)
@@ -248,7 +282,8 @@ def sentence_docs(batch: Batch, vocab: Vocab) -> list[Doc]:
         if first == stop:
             continue
         tree = _tree_arguments(heads[first:stop], relations[first:stop])
-        docs.append(Doc(vocab, words[first:stop], spaces[first:stop].tolist(), **tree))
+        own_spaces = None if batch.spaces is None else spaces[first:stop].tolist()
+        docs.append(Doc(vocab, words[first:stop], own_spaces, **tree))
         if own := multiwords[multiword_starts[sentence] : multiword_starts[sentence + 1]]:
             docs[-1].user_data[MULTIWORDS] = [(a - first, b - first, form) for a, b, form in own]
         if batch.openings is not None and batch.openings[sentence] != SENTENCE:

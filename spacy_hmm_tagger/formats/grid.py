@@ -1,9 +1,13 @@
 """Finds the lines of a chunk and the cells between its tabs, without copying them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..compiled.instructions import bytes_below, count_bits, lowest
 from ..compiled.jit import helper, kernel
+from ..data.arrays import starts_of
+from ..data.characters import line_ends, split_at_spaces
 from ..data.strings import Strings
 
 _TAB, _LINE_FEED, _RETURN = b"\t\n\r"
@@ -53,15 +57,37 @@ def _find_cells(data: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 class Grid:
-    """Row r has the cells row_starts[r]:row_starts[r + 1]. An empty line has one, empty."""
+    """Row r has the cells row_starts[r]:row_starts[r + 1]. After the last comes an empty cell."""
 
-    def __init__(self, data: bytes) -> None:
-        starts, ends, self.row_starts = _find_cells(data)
-        self.cells = Strings(data, starts, ends)
+    def __init__(self, cells: Strings, row_starts: np.ndarray) -> None:
+        self.cells, self.row_starts = cells, row_starts
+
+    @classmethod
+    def at_tabs(cls, data: bytes) -> "Grid":
+        starts, ends, row_starts = _find_cells(data)
+        return cls(Strings(data, starts, ends), row_starts)
+
+    @classmethod
+    def at_spaces(cls, data: bytes) -> "Grid":
+        words, ends = split_at_spaces(data), line_ends(data)
+        ends = ends if data.endswith((b"\n", b"\r")) else np.append(ends, len(data))
+        cells = Strings(data, np.append(words.starts, len(data)), np.append(words.ends, len(data)))
+        return cls(cells, np.append(0, words.starts.searchsorted(ends)))
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Grid":
+        row_starts = starts_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+        return cls(Strings.of_groups([*rows, [""]], int(row_starts[-1]) + 1), row_starts)
+
+    def __len__(self) -> int:
+        return len(self.row_starts) - 1
 
     @property
     def widths(self) -> np.ndarray:
         return np.diff(self.row_starts)
+
+    def row(self, number: int) -> list[str]:
+        return self.cells.part(*self.row_starts[number : number + 2]).tolist()
 
     def column(self, number: int) -> Strings:
         """A cell of each row; it is empty where the row is too short."""
@@ -69,8 +95,7 @@ class Grid:
         return self.cells.take(np.where(places < self.row_starts[1:], places, len(self.cells) - 1))
 
     def lines(self, first_column: int = 0) -> Strings:
-        """Each row from a column on."""
+        """Each row from a column on, with its separators."""
         ends = self.cells.ends[self.row_starts[1:] - 1]
-        return Strings(
-            self.cells.data, np.minimum(self.column(first_column).spans.starts, ends), ends
-        )
+        starts = np.minimum(self.column(first_column).spans.starts, ends)
+        return Strings(self.cells.data, starts, ends)

@@ -1,7 +1,7 @@
 """JSON lines: {"text": ...} or {"words": [...], "tags": [...]}. Other keys pass through."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
@@ -9,15 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.arrays import owners_of, starts_of
 from ..data.batch import Alternatives, Batch, Original
 from ..data.labels import DETAILS
+from ..data.numbering import numbers_of
 from ..data.strings import Strings
 from .base import Source, Writer
 from .cells import with_underscores
 from .streams import AFTER_LINE, chunks
 
 NAME = "jsonl"
-KEYS = {"tag": "tags", "pos": "pos", "morph": "morphs"}  # by column
+KEYS = {"tag": "tags", "pos": "pos", "morph": "morphs", "lemma": "lemmas"}  # by column
+ENDS = "sentence_ends"  # how many of a line's words lie before the end of each sentence
 
 Record = dict[str, object]
 
@@ -26,6 +29,7 @@ class _Line(NamedTuple):
     number: int
     record: Record
     lists: dict[str, list[str]]  # by column; "word" is missing where the line has raw text
+    ends: list[int]
 
 
 def _strings(record: Record, key: str, line: int, source: Source) -> list[str]:
@@ -40,15 +44,20 @@ def _parse(text: str, line: int, source: Source) -> _Line:
         record = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise source.error(line, f"not JSON: {getattr(error, 'msg', error)}") from None
-    has_words = isinstance(record, dict) and record.get("words") is not None
-    if not has_words and not (isinstance(record, dict) and isinstance(record.get("text"), str)):
-        raise source.error(line, 'a line must be an object with "words", or with a string "text"')
-    if not has_words:
+    text_key = source.reading.text_column or "text"
+    if not isinstance(record, dict) or record.get("words") is None and text_key not in record:
+        cause = f'a line must be an object with "words" or with "{text_key}"'
+        raise source.error(line, f"{cause}; --text-column names another key")
+    is_raw = record.get("words") is None or source.reading.text_column in record
+    if is_raw:
+        if not isinstance(record[text_key], str | None):
+            raise source.error(line, f'"{text_key}" must be a string or null')
         if source.reading.tagged:
             raise source.error(line, 'tags are needed here, so a line must have "words" and "tags"')
-        taken = [key for key in KEYS.values() if key in record]  # a post's own "tags", say
-        record.update({f"input_{key}": record.pop(key) for key in taken})
-        return _Line(line, record, {})
+        if ENDS not in record:  # then they are not ours, but a post's own "tags", say
+            taken = [key for key in ("words", *KEYS.values()) if record.get(key) is not None]
+            record.update({f"input_{key}": record.pop(key) for key in taken})
+        return _Line(line, record, {}, [])
 
     words = _strings(record, "words", line, source)
     lists = {"word": words}
@@ -60,11 +69,15 @@ def _parse(text: str, line: int, source: Source) -> _Line:
                 raise source.error(line, cause)
     if source.reading.tagged and words and not lists.keys() & {"tag", "pos"}:
         raise source.error(line, 'the "tags" are missing')
-    return _Line(line, record, lists)
+    ends = record.get(ENDS) or [len(words)]
+    are_numbers = isinstance(ends, list) and all(type(end) is int and end >= 0 for end in ends)
+    if not are_numbers or ends != sorted(ends) or ends[-1] != len(words):
+        raise source.error(line, f'"{ENDS}" must be rising numbers, up to the number of words')
+    return _Line(line, record, lists, ends)
 
 
 def _extras(records: Sequence[Record]) -> set[str]:
-    keys = {key for record in records for key in record} - {"words", *KEYS.values()}
+    keys = {key for record in records for key in record} - {"words", ENDS, *KEYS.values()}
     return {key if key in DETAILS else f'the key "{key}"' for key in keys}
 
 
@@ -80,15 +93,27 @@ def _batch_of(lines: list[_Line], source: Source) -> Batch:
         }
         if "morph" in columns:  # where a line lists features, "" says that a word has none
             columns["morph"] = with_underscores(columns["morph"])
-        batch = replace(batch, columns=columns, record_starts=np.arange(len(lines) + 1))
+        word_starts = batch.sentence_starts
+        record_starts = starts_of(np.array([len(line.ends) for line in lines]))
+        ends = (
+            np.concatenate([line.ends for line in lines])
+            + word_starts[owners_of(np.diff(record_starts))]
+        )
+        batch = replace(
+            batch, sentence_starts=np.append(0, ends), columns=columns, record_starts=record_starts
+        )
     else:
-        batch = Batch.of_texts(Strings.of([str(record["text"]) for record in records]))
+        batch = Batch.of_texts(
+            Strings.of(
+                [str(record[source.reading.text_column or "text"] or "") for record in records]
+            )
+        )
     return replace(
         batch,
         source=source.name,
         first_line=lines[0].number,
-        lines=np.repeat(numbers, np.diff(batch.sentence_starts)),
-        original=Original(NAME, partial(_extras, records), partial(_render, records)),
+        lines=np.repeat(numbers, np.diff(batch.sentence_starts[batch.record_starts])),
+        original=Original(NAME, partial(_extras, records), partial(_rewrite, records)),
     )
 
 
@@ -106,30 +131,46 @@ def _lists(batch: Batch) -> dict[str, Sequence[object]]:
     for name, key in KEYS.items():
         if name != "tag" and name in batch.columns:
             lists[key] = batch.columns[name].map(lambda cell: "" if cell == "_" else cell).tolist()
+    if "lemma" in batch.columns and batch.labels is not None:  # then "_" is the lemma of "_"
+        lists["lemmas"] = batch.columns["lemma"].tolist()
     details: Mapping[str, np.ndarray | Alternatives] = batch.details
     return lists | {name: detail.tolist() for name, detail in details.items()}
 
 
-def _render(records: Sequence[Record] | None, batch: Batch) -> bytes:
-    """A line for each record, or with no records for each sentence."""
-    starts = np.unique(batch.sentence_starts)
-    if records is not None:
-        starts = batch.sentence_starts[batch.record_starts]
-    lists, lines = _lists(batch), []
-    for number, (first, stop) in enumerate(pairwise(starts.tolist())):
-        own = {key: values[first:stop] for key, values in lists.items()}
-        lines.append(json.dumps(records[number] | own if records else own, ensure_ascii=False))
+def _dumped(records: Iterable[Mapping[str, object]]) -> bytes:
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     # Half a character, as a cut-off post has it, goes back into the escape that it came in.
-    return "\n".join([*lines, ""]).encode("utf-8", "backslashreplace")
+    return lines.encode("utf-8", "backslashreplace")
+
+
+def _rewrite(records: Sequence[Record], batch: Batch, _: object) -> bytes:
+    assert batch.record_starts is not None
+    lists, starts, rewritten = _lists(batch), batch.sentence_starts.tolist(), []
+    for record, (first, stop) in zip(records, pairwise(batch.record_starts.tolist()), strict=True):
+        own = {key: values[starts[first] : starts[stop]] for key, values in lists.items()}
+        if batch.texts is not None:
+            own[ENDS] = [end - starts[first] for end in starts[first + 1 : stop + 1]]
+        rewritten.append(record | own)
+    return _dumped(rewritten)
 
 
 class JsonlWriter(Writer):
     format = NAME
     holds = frozenset({*KEYS, *DETAILS})
+    adds = frozenset({'the key "doc"'})
     rewrites = True
 
     def cells(self, batch: Batch) -> Mapping[str, Strings]:
         return {**super().cells(batch), "tag": batch.shown_tags()}
 
     def render_afresh(self, batch: Batch) -> bytes:
-        return _render(None, batch)
+        """A line for each sentence. One from raw text says which text it is from."""
+        lists, docs = _lists(batch), numbers_of(batch).docs.tolist()
+        return _dumped(
+            ({} if batch.texts is None else {"doc": doc})
+            | {key: values[first:stop] for key, values in lists.items()}
+            for doc, (first, stop) in zip(
+                docs, pairwise(batch.sentence_starts.tolist()), strict=True
+            )
+            if first < stop
+        )

@@ -1,40 +1,90 @@
-"""The formats with a sentence a line: bare tokens, and word/TAG."""
+"""The formats with a sentence a line: bare tokens, and word/TAG with its dialects."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from ..data.arrays import owners_of
 from ..data.batch import Batch
-from ..data.characters import SPACE, line_ends, properties_of, split_at_spaces, stripped
+from ..data.characters import SPACE, properties_of, stripped
 from ..data.strings import Strings, either, join
 from ..errors import shortened
 from .base import Source, Writer
 from .cells import with_underscores
-from .streams import AFTER_LINE, chunks
+from .grid import Grid
+from .sentence_ends import ends_by_punctuation
+from .streams import AFTER_LINE, LINE_END, Chunk, after_last, chunks
+
+_SHRINK = 12
+# Penn's .pos files have chunks in brackets, rules between paragraphs, and a notice in a box.
+_PENN = re.compile(rb"(?m)^\s*(?:====+\s*$|\[ .*/.* \]|\*x\*\s)")
+_PENN_RULE = re.compile(r"====+|\*x\*[*x]*")
+_AFTER_PENN_SENTENCE = after_last(rb"(?:====|/\.\s*\]?\s*?" + LINE_END + rb")[ \t]*" + LINE_END)
+
+
+def _tokens_of(chunk: Chunk, source: Source) -> Batch:
+    grid = Grid.at_spaces(chunk.data)
+    return Batch(
+        grid.cells.part(0, len(grid.cells) - 1),
+        np.unique(grid.row_starts),
+        source=source.name,
+        first_line=chunk.first_line,
+        lines=chunk.first_line + owners_of(grid.widths),
+    )
 
 
 def read_tokens(source: Source) -> Iterator[Batch]:
-    for data, first_line in chunks(source, AFTER_LINE, shrink=12):
-        words = split_at_spaces(data)
-        line_starts = np.concatenate(
-            [[0], words.starts.searchsorted(line_ends(data)), [len(words)]]
-        )
-        lines = np.repeat(first_line + np.arange(len(line_starts) - 1), np.diff(line_starts))
-        yield Batch(
-            words, np.unique(line_starts), source=source.name, first_line=first_line, lines=lines
-        )
+    return (_tokens_of(chunk, source) for chunk in chunks(source, AFTER_LINE, _SHRINK))
+
+
+def _split_tokens(batch: Batch, separator: str) -> Batch:
+    data, starts, ends = batch.words.spans
+    places = starts + batch.words.last_place_of(separator.encode())
+    if len(faults := np.flatnonzero((places <= starts) | (places + 1 == ends))):
+        token = shortened(batch.words[faults[0]])
+        raise batch.error(faults[0], f"{token} is not of the form word{separator}TAG")
+    words, tags = Strings(data, starts, places), Strings(data, places + 1, ends)
+    return replace(batch, words=words, columns={"tag": tags})
+
+
+def _from_penn(batch: Batch) -> Batch:
+    """A sentence runs over many lines. Of a doubtful tag such as JJ|NN, the first counts."""
+    assert batch.lines is not None
+    firsts = batch.sentence_starts[:-1]
+    is_rule = (
+        batch.words.take(firsts).test(_PENN_RULE.fullmatch).repeat(np.diff(batch.sentence_starts))
+    )
+    rows = np.flatnonzero(~is_rule & ~batch.words.test({"[", "]"}.__contains__))
+    batch = _split_tokens(
+        replace(batch, words=batch.words.take(rows), lines=batch.lines[rows]), "/"
+    )
+    words = batch.words.map(lambda word: word.replace("\\/", "/").replace("\\*", "*"))
+    tags = batch.columns["tag"].map(lambda tag: tag.partition("|")[0] or tag)
+    ends = np.flatnonzero(ends_by_punctuation(words)) + 1
+    starts = np.unique([0, len(rows), *ends, *rows.searchsorted(np.flatnonzero(is_rule))])
+    return replace(batch, words=words, sentence_starts=starts, columns={"tag": tags})
+
+
+def _separator_of(tokens: Strings) -> str:
+    """Stanford's and OpenNLP's taggers write The_DT."""
+    return "_" if tokens.contains(b"_").sum() > tokens.contains(b"/").sum() else "/"
 
 
 def read_slash(source: Source) -> Iterator[Batch]:
-    for batch in read_tokens(source):
-        data, starts, ends = batch.words.spans
-        slashes = starts + batch.words.last_place_of(b"/")
-        if len(faults := np.flatnonzero((slashes <= starts) | (slashes + 1 == ends))):
-            token = shortened(batch.words[faults[0]])
-            raise batch.error(faults[0], f"{token} is not of the form word/TAG")
-        words, tags = Strings(data, starts, slashes), Strings(data, slashes + 1, ends)
-        yield replace(batch, words=words, columns={"tag": tags})
+    is_penn, separator = None, None
+
+    def cut(data: bytes) -> int:
+        return (_AFTER_PENN_SENTENCE if is_penn or _PENN.search(data[: 2**12]) else AFTER_LINE)(
+            data
+        )
+
+    for chunk in chunks(source, cut, _SHRINK):
+        batch = _tokens_of(chunk, source)
+        if separator is None and len(batch):
+            is_penn, separator = bool(_PENN.search(chunk.data[: 2**12])), _separator_of(batch.words)
+        yield _from_penn(batch) if is_penn else _split_tokens(batch, separator or "/")
 
 
 class SlashWriter(Writer):

@@ -1,14 +1,15 @@
 """The formats, by name and by ending."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..data.batch import Batch
 from ..errors import FormatError
 from ..files import PathLike
-from . import conllu, csv, jsonl, lines, text, tsv
+from . import conllu, jsonl, lines, text, xml
 from .base import Format, Source, Writer
 from .conllu_writer import ConlluWriter
+from .tabular import csv, parquet, tsv, vertical
 
 
 # Importing spaCy takes longer than most commands, so only those that meet a DocBin do it.
@@ -18,26 +19,38 @@ def _read_docbin(source: Source) -> Iterator[Batch]:
     return read(source)
 
 
-def _docbin_writer() -> Writer:
+def _docbin_writer(columns: Sequence[str] | None) -> Writer:
     from .docbin import DocBinWriter
 
-    return DocBinWriter()
+    return DocBinWriter(columns)
 
 
-_TAGS = frozenset({"tag"})
 TEXT = Format("text", (".txt",), text.read)
-TSV = Format("tsv", (".tsv", ".tt", ".vrt"), tsv.read, _TAGS, tsv.TsvWriter)
-DOCBIN = Format("spacy", (".spacy",), _read_docbin, conllu.COLUMNS, _docbin_writer)
+TSV = Format("tsv", (".tsv", ".tt"), tsv.read, True, tsv.TsvWriter, has_columns=True)
+DOCBIN = Format("spacy", (".spacy",), _read_docbin, True, _docbin_writer)
 FORMATS = {
     known.name: known
     for known in (
         TEXT,
         Format("tokens", (".tok",), lines.read_tokens),
-        Format("conllu", (".conllu",), conllu.read, conllu.COLUMNS, ConlluWriter),
+        Format("conllu", (".conllu", ".conllup"), conllu.read, True, ConlluWriter),
         TSV,
-        Format("csv", (".csv",), csv.read, _TAGS),
-        Format("slash", (".pos",), lines.read_slash, _TAGS, lines.SlashWriter),
-        Format("jsonl", (".jsonl",), jsonl.read, frozenset(jsonl.KEYS), jsonl.JsonlWriter),
+        Format(
+            "vertical",
+            (".vrt", ".vert"),
+            vertical.read,
+            True,
+            vertical.VerticalWriter,
+            has_columns=True,
+        ),
+        Format("xml", (".xml",), xml.read, written_as="vertical"),
+        Format("conll", (".conll",), tsv.read_conll, True, has_columns=True),
+        Format("csv", (".csv",), csv.read, True, csv.CsvWriter, has_columns=True),
+        Format(
+            "parquet", (".parquet",), parquet.read, True, parquet.ParquetWriter, has_columns=True
+        ),
+        Format("slash", (".pos",), lines.read_slash, True, lines.SlashWriter),
+        Format("jsonl", (".jsonl",), jsonl.read, True, jsonl.JsonlWriter),
         DOCBIN,
     )
 }
@@ -52,8 +65,8 @@ def format_of(path: PathLike) -> Format | None:
     return next((known for known in FORMATS.values() if ending_of(path) in known.endings), None)
 
 
-def writer_for(name: str) -> Writer:
+def writer_for(name: str, columns: Sequence[str] | None = None) -> Writer:
     known = FORMATS.get(name)
     if known is None or known.writer is None:
         raise FormatError(f"cannot write the format {name!r}; --to takes {WRITABLE}")
-    return known.writer()
+    return known.writer(columns)

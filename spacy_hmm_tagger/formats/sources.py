@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..data.batch import Batch
 from ..errors import FormatError
 from ..files import PathLike, refuse_url
 from .base import STANDARD_INPUT, Format, Reading, Source
@@ -90,3 +91,7 @@ def find_sources(
             os.stat(given)  # a missing file is named before any work is done
             sources.append(source_of(given, Path(given).name))
     return sources
+
+
+def read_all(sources: Iterable[Source]) -> Iterator[Batch]:
+    return (batch for source in sources for batch in source.batches())

@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -29,11 +29,18 @@ Cut = Callable[[bytes], int]  # how many of some bytes are whole sentences
 class Chunk(NamedTuple):
     data: bytes
     first_line: int
+    is_last: bool = True
+    paused: bool = False  # whether the input has nothing more for now
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, and without its end or a byte order mark."""
         lines = (line.decode().removeprefix("\ufeff") for line in self.data.splitlines())
         return enumerate(lines, self.first_line)
+
+
+Result = TypeVar("Result")
+# What it has made of a chunk, and how many bytes that took. None asks for more.
+Parser = Callable[[Chunk], tuple[Result, int] | None]
 
 
 def checked_encoding(encoding: str) -> str:
@@ -63,9 +70,12 @@ def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
         yield stream
 
 
-def count_lines(data: bytes) -> int:
-    n_feeds = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    return int(n_feeds) + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+def count_lines(data: bytes, end: int | None = None) -> int:
+    end = len(data) if end is None else end
+    n_feeds = int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord("\n")))
+    if b"\r" not in data:
+        return n_feeds
+    return n_feeds + data.count(b"\r", 0, end) - data.count(b"\r\n", 0, end)
 
 
 def after_last(pattern: bytes) -> Cut:
@@ -115,8 +125,10 @@ class Transcoder:
         return data
 
 
-def undecodable(name: str, line: int, encoding: str) -> FormatError:
+def undecodable(name: str, line: int, encoding: str, block: bytes) -> FormatError:
     cause = f"this is not {encoding} text; name the file's encoding with --encoding"
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in block:
+        cause += ' (a spreadsheet\'s "Unicode text" needs --encoding utf-16)'
     return FormatError.at(name, line, cause)
 
 
@@ -127,38 +139,51 @@ def _has_more(stream: io.BufferedIOBase, patience: float) -> bool:
         return True
 
 
-def _read_block(stream: io.BufferedIOBase, size: int) -> bytes:
+def is_typed(source: Source) -> bool:
+    return source.path == STANDARD_INPUT and sys.stdin.isatty()
+
+
+def _read_block(stream: io.BufferedIOBase, size: int) -> tuple[bytes, bool]:
     """About `size` bytes, or fewer if the input pauses: its writer may be waiting for an answer."""
     parts = []
     while size > 0 and (part := stream.read1(size)):
         parts.append(part)
         size -= len(part)
         if not _has_more(stream, _PATIENCE if len(part) >= _BULK_BYTES else 0):
-            break
-    return b"".join(parts)
+            return b"".join(parts), True
+    return b"".join(parts), False
 
 
-def chunks(source: Source, cut: Cut, shrink: int = 1) -> Iterator[Chunk]:
-    """The text of a file in chunks, which are `shrink` times smaller than CHUNK_BYTES."""
+def parsed(source: Source, parse: Parser[Result], shrink: int = 1) -> Iterator[Result]:
+    """Offer a parser the text that has come, about `shrink` times less than CHUNK_BYTES."""
     transcode, size = Transcoder(source.reading.encoding), max(CHUNK_BYTES // shrink, 1)
     held, line = b"", 1
     with open_binary(source) as stream:
         while True:
-            block = _read_block(stream, max(size, len(held)))  # doubling keeps the time linear
+            block, paused = _read_block(stream, max(size, len(held)))  # doubling keeps it linear
             try:
                 held += transcode(block)
             except Undecodable as error:
                 line += count_lines(held + error.args[0])
-                raise undecodable(source.name, line, source.reading.encoding) from None
-            end = cut(held) if block else len(held)
-            if end:
-                chunk, held = Chunk(held[:end], line), held[end:]
-                line += count_lines(chunk.data)
-                yield chunk
+                raise undecodable(source.name, line, source.reading.encoding, block) from None
+            if held and (found := parse(Chunk(held, line, is_last=not block, paused=paused))):
+                result, end = found
+                line, held = line + count_lines(held, end), held[end:]
+                yield result
             elif len(held) > MAX_CHUNK_BYTES:
                 raise source.error(line, f"no sentence ends within {MAX_CHUNK_BYTES:,} bytes")
             if not block:
                 return
+
+
+def chunks(source: Source, cut: Cut, shrink: int = 1) -> Iterator[Chunk]:
+    """The text of a file, cut where a function says."""
+
+    def parse(chunk: Chunk) -> tuple[Chunk, int] | None:
+        end = len(chunk.data) if chunk.is_last else cut(chunk.data)
+        return (chunk._replace(data=chunk.data[:end]), end) if end else None
+
+    return parsed(source, parse, shrink)
 
 
 def decoded(name: str, content: bytes, encoding: str = "utf-8") -> Chunk:
@@ -168,4 +193,4 @@ def decoded(name: str, content: bytes, encoding: str = "utf-8") -> Chunk:
         data = transcode(content)
         return Chunk(data + transcode(b""), 1)
     except Undecodable as error:
-        raise undecodable(name, 1 + count_lines(data + error.args[0]), encoding) from None
+        raise undecodable(name, 1 + count_lines(data + error.args[0]), encoding, content) from None

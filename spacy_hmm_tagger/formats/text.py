@@ -1,45 +1,93 @@
-"""Raw text. It is read in chunks that a later stage splits into sentences and words."""
+"""Raw text, from a file or from Python. A later stage splits it into sentences and words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch
-from ..data.strings import Strings
+from ..data.strings import Strings, utf8
 from .base import Source
-from .streams import AFTER_BLANK_LINE, after_last, chunks
+from .streams import AFTER_BLANK_LINE, CHUNK_BYTES, after_last, chunks, is_typed
 
 _SHRINK = 12
-# A paragraph that is longer than so many bytes is cut at a place of this kind, if it has one.
+TEXT_BYTES = CHUNK_BYTES // _SHRINK
+# A paragraph that is longer than so many bytes is cut at a place of this kind, if it has one:
 _CUTS = (
     (0, AFTER_BLANK_LINE),
+    # a full stop after a word too long to be an abbreviation, and before a capital; or a "。"
     (
         2**18,
-        after_last(rb"(?:[a-z\x80-\xbf]{5}[.!?]\s+(?=[A-Z\xc3-\xf4])|\xe3\x80\x82(?=[\xe4-\xe9]))"),
+        after_last(rb"[a-z\x80-\xbf]{6}[.!?]\s+(?=[A-Z\xc3-\xf4])|\xe3\x80\x82(?=[\xe4-\xe9])"),
     ),
     (2**19, after_last(rb"[.!?]\s+(?=\S)")),
     (2**20, after_last(rb"[ \t\n](?=\S)")),
     (2**22, after_last(rb"(?s).(?=[^\x80-\xbf])")),
 )
+_TAIL = 256
 
 
-def cut_text(data: bytes) -> int:
+def _cut(data: bytes) -> int:
     return next((end for size, cut in _CUTS if len(data) > size and (end := cut(data))), 0)
 
 
-def read(source: Source) -> Iterator[Batch]:
-    opening = DOCUMENT
-    for data, first_line in chunks(source, cut_text, _SHRINK):
+def _batches_of_one_text(parts: Iterable[bytes]) -> Iterator[Batch]:
+    opening, continues = DOCUMENT, False
+    for data in parts:
         batch = Batch.of_texts(Strings.of_bytes([data]))
-        yield replace(
-            batch,
-            openings=np.array([opening]),
-            record_starts=None,
-            source=source.name,
-            first_line=first_line,
-        )
-        if not data.isspace():
-            opening = SENTENCE
-        if AFTER_BLANK_LINE(data) == len(data):
+        yield replace(batch, openings=np.array([opening]), continues_text=continues)
+        opening, continues = opening if data.isspace() else SENTENCE, True
+        if AFTER_BLANK_LINE(data[-_TAIL:]) == len(data[-_TAIL:]):
             opening = max(opening, PARAGRAPH)
+
+
+def read(source: Source) -> Iterator[Batch]:
+    """At a terminal, each line is answered as it is typed."""
+    first_lines = []
+
+    def parts() -> Iterator[bytes]:
+        for chunk in chunks(source, len if is_typed(source) else _cut, _SHRINK):
+            first_lines.append(chunk.first_line)
+            yield chunk.data
+        if not first_lines:  # an empty file is an empty text
+            first_lines.append(1)
+            yield b""
+
+    for batch in _batches_of_one_text(parts()):
+        first_lines[:-1] = []
+        yield replace(batch, source=source.name, first_line=first_lines[0])
+
+
+def _parts_of(data: bytes) -> Iterator[bytes]:
+    start, size = 0, TEXT_BYTES
+    while start + size < len(data):
+        if end := _cut(data[start : start + size]):
+            yield data[start : start + end]
+        start, size = start + end, TEXT_BYTES if end else 2 * size
+    yield data[start:]
+
+
+def _as_empty(value: object) -> str:
+    """pandas has NaN and NA for a missing text."""
+    is_nan = isinstance(value, float) and np.isnan(value)
+    if value is None or is_nan or type(value).__name__ == "NAType":
+        return ""
+    raise TypeError(f"a text must be a string or None, not {type(value).__name__}")
+
+
+def text_batches(texts: Iterable[str | None]) -> Iterator[Batch]:
+    """Short texts share a batch, and a long one takes several. None is an empty text."""
+    held: list[str] = []
+    size = 0
+    for text in texts:
+        text = text if isinstance(text, str) else _as_empty(text)
+        if held and size + len(text) > TEXT_BYTES:
+            yield Batch.of_texts(Strings.of(held))
+            held, size = [], 0
+        if len(text) > TEXT_BYTES:
+            yield from _batches_of_one_text(_parts_of(utf8(text)))
+        else:
+            held.append(text)
+            size += len(text) + 1
+    if held:
+        yield Batch.of_texts(Strings.of(held))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiled.hashing import extend
 from ..compiled.jit import helper, kernel
-from ..data.characters import TABLED, code_points
+from ..data.characters import TABLED, code_points, recased
 from ..data.strings import Strings, join, text_of
 from .states import CAPITALISED, NUMERIC, PLAIN
 
@@ -102,3 +102,8 @@ def spell(words: Strings) -> Spelling:
     codes = code_points(text_of(join([words, "\0"]).data))
     ends = np.flatnonzero(codes == 0)
     return Spelling(codes, ends, *_fold_all(codes, ends, character_table()))
+
+
+def fold_case(words: Strings) -> Strings:
+    """As the kernels fold: one character for one."""
+    return recased(words, character_table()["fold"])

@@ -7,14 +7,15 @@ import numpy as np
 from ..compiled.hashing import bloom_filter, hash_table
 from ..data.arrays import log, starts_of
 from ..data.characters import TABLED
+from ..data.index import keys_of
 from ..data.strings import Strings
 from .casing import NEW_CASE_COSTS, SHORT_WORD
 from .parameters import KnownWords
 from .spelling import character_table, spell
 
 _ALL_CHARACTERS = 0x110000
-# Typographers' and typists' spellings of a mark. One that the corpus lacks is read as the first
-# of the others that it has.
+# Typographers', typists' and Penn's spellings of a mark. One that the corpus lacks is read as
+# the first of the others that it has.
 _STAND_INS = {
     "“": ("``", '"'),
     "”": ("''", '"'),
@@ -23,12 +24,20 @@ _STAND_INS = {
     "``": ("“", '"'),
     "''": ("”", '"'),
     '"': ("''", "”"),
-    "…": ("...",),
-    "...": ("…",),
     "—": ("--", "–", "-"),
     "–": ("--", "—", "-"),
     "(": ("-LRB-",),
     ")": ("-RRB-",),
+    "[": ("-LSB-", "-LRB-", "("),
+    "]": ("-RSB-", "-RRB-", ")"),
+    "{": ("-LCB-", "-LRB-", "("),
+    "}": ("-RCB-", "-RRB-", ")"),
+    "-LRB-": ("(",),
+    "-RRB-": (")",),
+    "-LSB-": ("[", "("),
+    "-RSB-": ("]", ")"),
+    "-LCB-": ("{", "("),
+    "-RCB-": ("}", ")"),
 }
 
 WORD = np.dtype(
@@ -67,7 +76,7 @@ def _character_model(codes: np.ndarray) -> np.ndarray:
 
 
 def _stand_ins(form_keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The keys of marks that may be read as other forms, and the numbers of those forms."""
+    """The keys of marks that may be read as other forms, and the places of those forms' keys."""
     marks = Strings.of([mark for mark, others in _STAND_INS.items() for _ in others]).hashes()
     others = Strings.of([other for others in _STAND_INS.values() for other in others]).hashes()
     forms = np.flatnonzero(np.isin(form_keys, others))
@@ -101,11 +110,11 @@ def build_vocabulary(known: KnownWords) -> Vocabulary:
     characters["log_probability"] = _character_model(spelled.codes)
     folded_keys = np.empty(n_folded, np.int64)
     folded_keys[folded] = spelled.folded_keys
-    form_keys = known.forms.hashes()
+    form_keys, form_numbers = keys_of(known.forms)
     mark_keys, mark_forms = _stand_ins(form_keys)
     lookup = hash_table(
         np.concatenate([form_keys, folded_keys, mark_keys]),
-        np.append(np.arange(n_forms + n_folded), mark_forms),
+        np.concatenate([form_numbers, n_forms + np.arange(n_folded), form_numbers[mark_forms]]),
     )
     top_classes = np.pad(known.top_classes.astype(np.uint8), (n_forms, 1))
     return Vocabulary(characters, lookup, bloom_filter(folded_keys), words, top_classes, entries)

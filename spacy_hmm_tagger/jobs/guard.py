@@ -26,6 +26,7 @@ from ..storage.envelope import looks_like_model
 from .targets import Identity, Target, identity, source_identity
 
 MULTIWORDS = "multiword tokens"
+_PLACES = ("doc", "sentence", "start", "end")  # a writer with room for them always has them
 _HEAD_BYTES = 1024
 _RECOGNISERS: dict[str, Callable[[bytes], bool]] = {
     "model": looks_like_model,
@@ -97,7 +98,9 @@ class Replacement:
         if self.missing:
             _refuse_loss(self.path, self.missing)
         if self.must_stay and not filecmp.cmp(self.path, draft, shallow=False):
-            _refuse(self.path, "it lies among the inputs, and what it holds would be lost")
+            _refuse(
+                self.path, "it is not what this command writes, and what it holds would be lost"
+            )
 
 
 class Guard:
@@ -142,19 +145,20 @@ class Guard:
         if readers and readers[0].format.name != writer.format:
             _refuse(path, f"it is an input, and would be lost under {writer.format}")
 
-        old, has_words = self._survey(target, readers[0].reading if readers else None)
-        missing = old - (set(promised) & writer.holds)
-        if any(
-            source.path == STANDARD_INPUT or not identity(source.path) for source in target.sources
+        old, is_ours = self._survey(target, readers[0].reading if readers else None)
+        missing = old - ({*promised, *_PLACES} & writer.holds)
+        if all(
+            source.path != STANDARD_INPUT and identity(source.path) for source in target.sources
         ):
-            # What can be read only once shows its content as it is tagged.
-            lost = set() if writer.rewrites else missing - writer.holds
-        else:
             lost = missing = self._lacking(missing, target, prepare)
+        else:  # what can be read only once shows its content as it is tagged
+            lost = set() if writer.rewrites else missing - writer.holds
+        if lost and writer.columns and not readers:  # with no header, only its bytes can tell
+            return Replacement(path, writer, set(), in_place=False, must_stay=True)
         if lost:
             _refuse_loss(path, lost)
         redoes_details = bool(readers) and not old.isdisjoint(set(promised) & set(DETAILS))
-        must_stay = target.among_inputs or redoes_details or not (has_words or readers)
+        must_stay = target.among_inputs or redoes_details or not (is_ours or readers)
         return Replacement(path, writer, missing, bool(readers), must_stay)
 
     @staticmethod
@@ -170,6 +174,8 @@ class Guard:
         except FormatError:
             if as_input:
                 raise
+            if target.writer.columns:
+                return set(), False
             _refuse(target.path, f"it is not tagged {known.name}, and would be lost under that")
         return kinds, has_words
 

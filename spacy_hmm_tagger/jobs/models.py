@@ -4,13 +4,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..api import HMM
-from ..files import ENGLISH, PIPELINE_MODEL
+from ..files import ENGLISH, PIPELINE_MODEL, PIPELINE_TOKENIZER
 from ..formats.lexicon import read_lexicon
 from ..formats.textbook import TABLE_ENDINGS, read_tables
-from ..model.annotator import Splitter
 from ..model.model import Model
 from ..model.opening import english_model, load_model
 from ..segment.rules import SpacyRules
+from ..segment.saving import segmenter_of_bytes
+from ..segment.segmenter import Segmenter, by_priors
+from ..storage.envelope import looks_like_model
 
 
 class Opened(NamedTuple):
@@ -18,11 +20,17 @@ class Opened(NamedTuple):
     files: list[str]  # that it was read from
     pipeline: str | None = None  # the folder, if it came from one
 
-    def splitter(self, lang: str | None) -> Splitter:
-        """For raw text. `lang` overrides the model's language."""
-        if self.pipeline and not lang:
-            return SpacyRules(self.model.tagger.about.lang, self.pipeline)
-        return SpacyRules(lang or self.model.tagger.about.lang)
+    def segmenter(self, lang: str | None, by_rules: bool = False) -> Segmenter:
+        """`lang` overrides the model's language, wherever spaCy's rules are used."""
+        own_lang = self.model.tagger.about.lang
+        if by_rules:
+            return by_priors(SpacyRules(lang or own_lang))
+        if self.pipeline is None:
+            return self.model.segmenter_for(lang) if lang else self.model.segmenter
+        saved = Path(self.pipeline, PIPELINE_TOKENIZER)
+        if saved.is_file() and looks_like_model(data := saved.read_bytes()):
+            return segmenter_of_bytes(data) or self.model.segmenter
+        return by_priors(SpacyRules(lang) if lang else SpacyRules(own_lang, self.pipeline))
 
 
 def _open_pipeline(folder: Path) -> Opened:

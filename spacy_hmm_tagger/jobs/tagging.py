@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from ..data.batch import Batch
 from ..data.labels import COLUMNS
 from ..formats.base import Writer
-from ..model.annotator import Annotator, Splitter
+from ..model.annotator import Annotator
+from ..segment.segmenter import Segmenter
 
 _ALSO_XPOS = ("X", "SYM")  # UPOS values that other tagsets have too
 
@@ -26,16 +27,16 @@ class Job(ABC):
 
 @dataclass(frozen=True)
 class Converting(Job):
-    splitter: Splitter
+    segmenter: Segmenter
 
     def promised(self, writer: Writer) -> set[str]:
         return set()
 
     def prepare(self, batch: Batch, writer: Writer) -> Batch:
-        return batch.with_upos_recognised(_ALSO_XPOS) if "head" in writer.holds else batch
+        return batch.with_upos_recognised(_ALSO_XPOS) if "pos" in writer.holds else batch
 
     def run(self, batch: Batch, writer: Writer) -> Batch:
-        return self.splitter(batch) if batch.is_raw else self.prepare(batch, writer)
+        return self.segmenter(batch) if batch.is_raw else self.prepare(batch, writer)
 
 
 @dataclass(frozen=True)

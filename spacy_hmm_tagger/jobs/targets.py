@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..errors import FormatError
 from ..files import PathLike, descriptor_of, is_compressed, refuse_url
@@ -28,6 +28,13 @@ def identity(file: PathLike | IO[str] | None) -> Identity | None:
 
 def source_identity(source: Source) -> Identity | None:
     return identity(sys.stdin if source.path == STANDARD_INPUT else source.path)
+
+
+class Wanted(NamedTuple):
+    """What --to and --to-columns say."""
+
+    format: str | None = None
+    columns: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,14 +63,14 @@ class Target:
         return self.path is None or descriptor_of(self.path) is not None
 
 
-def _writer(wanted: str | None, path: str | None, sources: Sequence[Source]) -> Writer:
+def _writer(wanted: Wanted, path: str | None, sources: Sequence[Source]) -> Writer:
     """By --to, by the output's ending, by the inputs' format, or else tsv."""
     by_ending = format_of(path) if path else None
-    if wanted or by_ending and by_ending is not TEXT:
-        return writer_for(wanted or str(by_ending and by_ending.name))
+    if wanted.format or by_ending and by_ending is not TEXT:
+        return writer_for(wanted.format or str(by_ending and by_ending.name), wanted.columns)
     formats = {source.format for source in sources}
     known = formats.pop() if len(formats) == 1 else TSV
-    return writer_for(known.name if known.writer else TSV.name)
+    return writer_for(known.name if known.writer else known.written_as or TSV.name, wanted.columns)
 
 
 def is_folder(output: str | None, sources: Sequence[Source]) -> bool:
@@ -73,7 +80,7 @@ def is_folder(output: str | None, sources: Sequence[Source]) -> bool:
     return several or Path(output).is_dir() or output.endswith(("/", os.sep))
 
 
-def _one_target(sources: Sequence[Source], path: str | None, wanted: str | None) -> Target:
+def _one_target(sources: Sequence[Source], path: str | None, wanted: Wanted) -> Target:
     output = identity(sys.stdout if path is None else path)
     own = [s for s in sources if s.folder and output and source_identity(s) == output]
     if len(own) == len(sources):  # then it is meant
@@ -83,7 +90,7 @@ def _one_target(sources: Sequence[Source], path: str | None, wanted: str | None)
     return Target(path, _writer(wanted, path, kept), kept, among_inputs=bool(own))
 
 
-def _target_in(folder: str, source: Source, wanted: str | None) -> tuple[Path, Writer]:
+def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[Path, Writer]:
     writer, file = _writer(wanted, None, [source]), Path(folder, source.relative)
     known = FORMATS[writer.format]
     if format_of(file) is not known:
@@ -92,7 +99,7 @@ def _target_in(folder: str, source: Source, wanted: str | None) -> tuple[Path, W
     return file, writer
 
 
-def _target_each(sources: Sequence[Source], folder: str, wanted: str | None) -> list[Target]:
+def _target_each(sources: Sequence[Source], folder: str, wanted: Wanted) -> list[Target]:
     root = Path(folder).resolve()
     inputs = [Path(source.path).resolve() for source in sources]
     planned = [_target_in(folder, source, wanted) for source in sources]
@@ -122,7 +129,7 @@ def _target_each(sources: Sequence[Source], folder: str, wanted: str | None) -> 
 
 
 def plan(
-    sources: Sequence[Source], output: str | None, wanted: str | None, folder: bool
+    sources: Sequence[Source], output: str | None, wanted: Wanted, folder: bool
 ) -> list[Target]:
     """All inputs go to one file or to standard output, or each to its own file in a folder.
 

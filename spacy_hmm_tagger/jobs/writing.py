@@ -4,17 +4,16 @@ import codecs
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import numpy as np
-
 from ..data.batch import Batch
+from ..data.numbering import Numbering
 from ..files import replacing_maybe_compressed
 from ..formats.base import Piece, Source
+from ..formats.sources import read_all
 from ..parallel import in_order
 from .guard import Guard, Replacement
 from .tagging import Job
@@ -28,10 +27,6 @@ class Output(NamedTuple):
 
     target: Target
     replacement: Replacement | None = None
-
-
-def read_all(sources: Sequence[Source]) -> Iterator[Batch]:
-    return (batch for source in sources for batch in source.batches())
 
 
 def checked_outputs(
@@ -69,10 +64,9 @@ def write(output: Output, pieces: Iterable[Piece], scratch: Path | None = None) 
 
 def _numbered(tasks: Iterable[tuple[Output, Batch]]) -> Iterator[tuple[Output, Batch]]:
     for _, own in groupby(tasks, lambda task: id(task[0])):
-        n_sentences = 0
+        number = Numbering()
         for output, batch in own:
-            yield output, replace(batch, sentences_before=n_sentences)
-            n_sentences += int(np.count_nonzero(np.diff(batch.sentence_starts)))
+            yield output, number(batch)
 
 
 def write_all(

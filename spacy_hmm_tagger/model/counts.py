@@ -5,39 +5,76 @@ from dataclasses import dataclass
 
 from ..data.batch import Batch
 from ..data.counting import checked_weight, sum_as_they_come
+from ..data.labelling import labels_of
+from ..data.tally import Tally
 from ..errors import FormatError
 from ..hmm.train.counts import TagCounts
+from ..hmm.train.saving import read_counts, write_counts
+from ..lemma.counts import count_lemmas
 from ..parallel import in_order
+from ..segment.train.counts import Run, SegmentCounts, with_runs
+from ..storage.fields import Packed, SectionReader, SectionWriter
 
 
 @dataclass(frozen=True)
 class Counts:
     tags: TagCounts
+    segments: SegmentCounts
+    lemmas: Tally
 
     def __len__(self) -> int:
-        return len(self.tags)
+        return len(self.tags) + len(self.segments) + len(self.lemmas)
+
+    @classmethod
+    def of(cls, batch: Batch, run: Run | None, columns: Sequence[str]) -> "Counts":
+        labels, word_labels = labels_of(batch, columns)
+        has_lemmas = "lemma" in columns and "lemma" in batch.columns
+        return cls(
+            TagCounts.of_batch(batch, labels, word_labels),
+            SegmentCounts.of(batch, run),
+            count_lemmas(batch, labels, word_labels) if has_lemmas else Tally.sum([]),
+        )
 
     @classmethod
     def sum(cls, parts: Sequence["Counts"]) -> "Counts":
-        return cls(TagCounts.sum([part.tags for part in parts]))
+        return cls(
+            TagCounts.sum([part.tags for part in parts]),
+            SegmentCounts.sum([part.segments for part in parts]),
+            Tally.sum([part.lemmas for part in parts]),
+        )
 
     def in_order(self) -> "Counts":
-        return Counts(self.tags.in_order())
+        return Counts(self.tags.in_order(), self.segments.in_order(), self.lemmas.in_order())
 
     def weighted(self, weight: float) -> "Counts":
-        return Counts(self.tags.weighted(checked_weight(weight)))
+        tags, segments = self.tags.weighted(checked_weight(weight)), self.segments.weighted(weight)
+        return Counts(tags, segments, self.lemmas.weighted(weight))
+
+    def pack(self) -> Packed:
+        section = SectionWriter()
+        write_counts(section, self.tags)
+        section.tally("tokens", self.segments.tokens)
+        section.tally("token_windows", self.segments.windows)
+        section.tally("lemmas", self.lemmas)
+        return section.packed
+
+    @classmethod
+    def unpack(cls, packed: object) -> "Counts":
+        section = SectionReader(packed)
+        segments = SegmentCounts(section.tally("tokens"), section.tally("token_windows"))
+        return cls(read_counts(section), segments, section.tally("lemmas"))
 
 
 def count(batches: Iterable[Batch], columns: Sequence[str], n_jobs: int = 1) -> Counts:
     source = ""
 
-    def count_one(batch: Batch) -> Counts:
+    def count_one(task: tuple[Batch, Run | None]) -> Counts:
         nonlocal source
-        source = batch.source
-        return Counts(TagCounts.of_batch(batch, columns))
+        source = task[0].source or source
+        return Counts.of(*task, columns)
 
     try:
-        return sum_as_they_come(in_order(count_one, batches, n_jobs), Counts.sum)
+        return sum_as_they_come(in_order(count_one, with_runs(batches), n_jobs), Counts.sum)
     except FormatError:
         raise
     except ValueError as error:  # a limit was passed, at about this file

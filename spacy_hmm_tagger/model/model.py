@@ -2,16 +2,23 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
-from ..data.labels import COLUMNS, VARIANTS, Label, checked_label
+import numpy as np
+
+from ..data.labels import ALL_COLUMNS, VARIANTS, Label, checked_label
 from ..data.strings import text_of, utf8
+from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
 from ..hmm.lexicon import Entries
 from ..hmm.saving import pack_parameters, unpack_parameters
 from ..hmm.tagger import Description, Tagger
-from ..hmm.train.saving import pack_counts, unpack_counts
+from ..lemma.lemmatizer import Lemmatizer
+from ..lemma.parameters import LemmaParameters, pack_lemmatizer, unpack_lemmatizer
+from ..segment.parameters import SegmenterParameters, pack_segmenter, unpack_segmenter
+from ..segment.segmenter import Segmenter
+from ..segment.train.estimation import build_segmenter
 from ..storage.envelope import pack_file, unpack_file
 from ..storage.fields import SectionReader, SectionWriter
 from .counts import Counts
@@ -25,7 +32,7 @@ def _read_description(stored: object) -> Description:
     is_whole = isinstance(stored, dict) and {k: type(v) for k, v in stored.items()} == types
     require_intact(is_whole, "its description is incomplete")
     assert isinstance(stored, dict)
-    named = all(name in COLUMNS for name in stored["wanted"] + stored["columns"])
+    named = all(name in ALL_COLUMNS for name in stored["wanted"] + stored["columns"])
     counted = all(0 <= stored[name] < 1e18 for name in _SIZES)
     require_intact(stored["variant"] in VARIANTS and named and counted, "its description is wrong")
     return Description(**stored)
@@ -41,39 +48,75 @@ def read_labels(sections: Mapping[str, object]) -> list[Label]:
     return labels
 
 
+@dataclass(frozen=True, eq=False)
 class Model:
-    """Immutable. A model that was loaded keeps its file's sections, and unpacks counts on use."""
+    """A loaded model keeps its file's sections, and unpacks all but the tagger on first use."""
 
-    def __init__(
-        self, tagger: Tagger, counts: Counts | None, sections: Mapping[str, object] | None = None
-    ) -> None:
-        self.tagger, self._counts, self._sections = tagger, counts, sections
+    tagger: Tagger
+    fitted_counts: Counts | None = None
+    fitted_segmenter: SegmenterParameters | None = None
+    fitted_lemmatizer: LemmaParameters | None = None
+    sections: Mapping[str, object] = field(default_factory=dict)
 
     @cached_property
     def counts(self) -> Counts | None:
         """None for a model that was made from tables."""
-        if self._sections is None or self._sections.get("counts") is None:
-            return self._counts
-        return Counts(unpack_counts(self._sections["counts"]))
+        packed = self.sections.get("counts")
+        return self.fitted_counts if packed is None else Counts.unpack(packed)
+
+    @cached_property
+    def learnt_segmenter(self) -> SegmenterParameters | None:
+        packed = self.sections.get("segmenter")
+        return self.fitted_segmenter if packed is None else unpack_segmenter(packed)
+
+    @cached_property
+    def learnt_lemmatizer(self) -> LemmaParameters | None:
+        packed = self.sections.get("lemmatizer")
+        if packed is None:
+            return self.fitted_lemmatizer
+        return unpack_lemmatizer(packed, len(self.tagger.labels))
+
+    @cached_property
+    def lemmatizer(self) -> Lemmatizer:
+        if self.learnt_lemmatizer is None:
+            raise ValueError("this model has no lemmas; train one on a corpus that has them")
+        return Lemmatizer(self.learnt_lemmatizer, self.tagger.labels)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return self.segmenter_for(self.tagger.about.lang)
+
+    def segmenter_for(self, lang: str) -> Segmenter:
+        """`lang` matters only if the model has not learnt to split."""
+        return build_segmenter(self.learnt_segmenter, self._count_words, lang)
+
+    def _count_words(self) -> Tally:
+        forms, _, weights = self.tagger.tables.seen_pairs()
+        words = self.tagger.tables.forms
+        return Tally(words, np.bincount(forms, weights, len(words)))
+
+    @property
+    def has_lemmas(self) -> bool:
+        return self.fitted_lemmatizer is not None or self.sections.get("lemmatizer") is not None
 
     @property
     def trained_columns(self) -> list[str]:
-        return self.tagger.about.columns
+        return self.tagger.about.columns + ["lemma"] * self.has_lemmas
 
     @property
     def filled_columns(self) -> list[str]:
         """With those that the trained ones imply: a UPOS stands in for a missing tag."""
-        return list(self.tagger.label_columns)
+        return list(self.tagger.label_columns) + ["lemma"] * self.has_lemmas
 
     def with_lexicon(self, entries: Entries) -> "Model":
-        return Model(self.tagger.with_lexicon(entries), self._counts, self._sections)
+        return replace(self, tagger=self.tagger.with_lexicon(entries))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         sections = unpack_file(data)
         about, labels = _read_description(sections.get("about")), [Label(), *read_labels(sections)]
         parameters = unpack_parameters(sections.get("tables"), about.variant, len(labels))
-        model = cls(Tagger(about, labels, parameters), None, sections)
+        model = cls(Tagger(about, labels, parameters), sections=sections)
         lexicon = text_of(SectionReader(sections.get("lexicon")).text("json"))
         try:
             return model.with_lexicon(json.loads(lexicon))
@@ -90,10 +133,12 @@ class Model:
             "about": asdict(self.tagger.about),
             "labels": labels.packed,
             "tables": pack_parameters(self.tagger.tables.parameters),
-            "counts": None if self._counts is None else pack_counts(self._counts.tags),
+            "counts": None if self.counts is None else self.counts.pack(),
+            "segmenter": self.fitted_segmenter and pack_segmenter(self.fitted_segmenter),
+            "lemmatizer": self.fitted_lemmatizer and pack_lemmatizer(self.fitted_lemmatizer),
         }
 
     def to_bytes(self) -> bytes:
         lexicon = SectionWriter()
         lexicon.text("json", utf8(json.dumps(self.tagger.lexicon.entries)))
-        return pack_file({**(self._sections or self._packed()), "lexicon": lexicon.packed})
+        return pack_file({**(self.sections or self._packed()), "lexicon": lexicon.packed})

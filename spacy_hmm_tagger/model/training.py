@@ -6,17 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.arrays import sum_by_key
 from ..data.batch import Batch
-from ..data.labels import UPOS, checked_columns, checked_lang, checked_variant
+from ..data.labels import BARE, UPOS, checked_columns, checked_lang, checked_variant
+from ..hmm.spelling import fold_case
 from ..hmm.tagger import Tagger
 from ..hmm.train import baum_welch
+from ..hmm.train.corpus import meanings_of, settled_labels
+from ..hmm.train.counts import TagCounts
 from ..hmm.train.estimation import estimate
+from ..lemma.counts import sightings
+from ..lemma.estimation import fit_lemmatizer
+from ..lemma.parameters import LemmaParameters
+from ..segment.parameters import SegmenterParameters
+from ..segment.train.estimation import fit_segmenter
 from .counts import Counts
 from .model import Model
 
 # If a merged model has no more tokens than its larger side and this share of the smaller, the
 # smaller side was left out as unlabelled.
 _LEAST_KEPT = 0.001
+_N_CLASSES = 255  # that a byte can number
 
 
 class Recipe(NamedTuple):
@@ -36,16 +46,47 @@ class Recipe(NamedTuple):
         return cls(about.variant, about.lang, tuple(about.wanted))
 
 
+def _word_classes(counts: TagCounts) -> dict[str, int]:
+    """Each case-folded word's commonest UPOS, or tag where there is none, as a number from 1."""
+    names = [label.tag if label.pos in ("", BARE) else label.pos for label in counts.labels]
+    classes = np.unique(names, return_inverse=True)[1] % _N_CLASSES
+    folded, codes = fold_case(counts.words).factorized()
+    keys = codes[counts.entry_words] * _N_CLASSES + classes[counts.entry_labels]
+    pairs, totals = sum_by_key(keys, counts.entry_totals())
+    words, found = np.divmod(pairs[np.argsort(totals, kind="stable")], _N_CLASSES)
+    return dict(zip(folded.take(words).tolist(), (found + 1).tolist(), strict=True))  # last wins
+
+
+def learn_to_split(counts: Counts) -> SegmenterParameters | None:
+    """`counts` must be in order."""
+    if not len(counts.segments):
+        return None
+    return fit_segmenter(counts.segments, _word_classes(counts.tags))
+
+
+def _learn_lemmas(counts: Counts, tagger: Tagger) -> LemmaParameters | None:
+    raw = counts.tags.labels
+    meanings = meanings_of(raw, tagger.about.columns)
+    numbers = {label: number for number, label in enumerate(settled_labels(meanings))}
+    options = {r: [numbers[label] for label in own] for r, own in zip(raw, meanings, strict=True)}
+    return fit_lemmatizer(
+        sightings(counts.lemmas), tagger.labels, options, len(tagger.tables.forms)
+    )
+
+
 def fit(counts: Counts, recipe: Recipe) -> Model:
     counts = counts.in_order()
-    return Model(estimate(counts.tags, *recipe), counts)
+    tagger = estimate(counts.tags, *recipe)
+    lemmatizer = _learn_lemmas(counts, tagger) if "lemma" in recipe.wanted else None
+    return Model(tagger, counts, learn_to_split(counts), lemmatizer)
 
 
 def _check_both_sides_count(base: Tagger, more: Counts, merged: Tagger) -> None:
     """One side must not leave all of the other unlabelled, by filling a column that it lacks."""
     added = more.tags.tagged_tokens() or more.tags.counts.sum()
     smaller, larger = sorted([base.about.tokens, added])
-    if added and merged.about.tokens <= larger + _LEAST_KEPT * smaller:
+    lost_columns = set(base.about.columns) & set(merged.about.wanted) - set(merged.about.columns)
+    if lost_columns or added and merged.about.tokens <= larger + _LEAST_KEPT * smaller:
         raise ValueError(
             f"the new sentences must fill the model's columns ({', '.join(base.about.columns)}) "
             "and no others, or be pairs of word and tag, as in a .tsv file"
@@ -58,7 +99,7 @@ def update(base: Model, more: Counts, recipe: Recipe) -> Model:
         raise ValueError(
             "this model was made from tables, not from counts, so it cannot be updated"
         )
-    if left_out := set(recipe.wanted) - set(base.tagger.about.wanted):
+    if left_out := set(recipe.wanted) - {*base.tagger.about.wanted, "lemma"}:
         raise ValueError(
             f"the base model was trained without {min(left_out)}, so it has no counts of it"
         )
@@ -77,7 +118,15 @@ def refine(model: Model, untagged: Sequence[Batch], rounds: int | None, anchor: 
         raise ValueError(f"rounds and anchor must not be negative; got {rounds} and {anchor}")
     if rounds == 0:
         return model
+    counts = None
     if anchor == 0 or model.counts is None:
-        return Model(baum_welch.classic(model.tagger, untagged, rounds), None)
-    tagger, counts = baum_welch.anchored(model.tagger, model.counts.tags, untagged, rounds, anchor)
-    return Model(tagger, replace(model.counts, tags=counts))
+        tagger = baum_welch.classic(model.tagger, untagged, rounds)
+    else:
+        tagger, tags = baum_welch.anchored(
+            model.tagger, model.counts.tags, untagged, rounds, anchor
+        )
+        counts = replace(model.counts, tags=tags)
+    lemmatizer = model.learnt_lemmatizer
+    if lemmatizer and counts and tagger.labels != model.tagger.labels:
+        lemmatizer = _learn_lemmas(counts, tagger)
+    return Model(tagger, counts, model.learnt_segmenter, lemmatizer)

@@ -1,7 +1,7 @@
 """The `hmm_tagger` component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,40 +13,28 @@ from spacy.util import minibatch
 
 from ..api import HMM
 from ..data.batch import Batch
-from ..data.labels import COLUMNS, DETAILS, checked_columns, checked_variant
+from ..data.labels import ALL_COLUMNS, DETAILS, checked_columns, checked_variant
 from ..formats.docs import DocTable, Interner
 from ..model.annotator import Annotator
-from ..model.counts import count
 from ..model.model import Model
 from ..model.training import Recipe, fit
+from .examples import count_examples, tables_of
 from .model_slot import ModelSlot
 from .tokenizer_tags import TokenizerTags
 
 EXTENSIONS = (*DETAILS, "log_likelihood")
 _DOCS_AT_ONCE = 5000  # in training
-_STREAMED_SAMPLE = 100  # what `initialize` gets under max_epochs = -1
 
 
 class Prediction(NamedTuple):
     table: DocTable
     batch: Batch
     columns: list[str]  # those to write
-
-
-def _tables(docs: Iterable[Doc]) -> Iterator[DocTable]:
-    return (DocTable(list(group)) for _, group in groupby(docs, lambda doc: id(doc.vocab)))
-
-
-def _is_placeholder(examples: Sequence[Example]) -> bool:
-    """Whether this is the document that spaCy makes up when it is given no corpus."""
-    if len(examples) != 1:
-        return False
-    tokens = [(token.text, token.tag or token.pos) for token in examples[0].reference]
-    return tokens == [("x", 0), ("y", 0), ("z", 0)]
+    sets_sentences: bool
 
 
 class HMMTagger(Pipe):
-    """Sets tag, pos and morph from one hidden Markov chain. It is fitted by `initialize`."""
+    """Sets tag, pos, morph and lemma from one hidden Markov chain, fitted by `initialize`."""
 
     def __init__(
         self,
@@ -59,12 +47,13 @@ class HMMTagger(Pipe):
         overwrite: bool = False,
         lexicon: dict[str, Any] | str | None = None,
         extensions: Iterable[str] = (),
+        sentences: bool = False,
         scorer: Callable[..., dict[str, Any]] | None = None,
         make_doc: Callable[[str], Doc] | None = None,
     ) -> None:
         self.name, self.scorer, self.overwrite = name, scorer, overwrite
         self.variant, self.wanted = checked_variant(variant), checked_columns(labels)
-        self.extensions = tuple(extensions)
+        self.extensions, self.sentences = tuple(extensions), sentences
         if not set(self.extensions) <= set(EXTENSIONS):
             raise ValueError(
                 f"extensions may list {', '.join(EXTENSIONS)}; got {list(self.extensions)}"
@@ -80,6 +69,10 @@ class HMMTagger(Pipe):
     @hmm.setter
     def hmm(self, hmm: HMM) -> None:
         self._slot.put(hmm)
+
+    @property
+    def has_model(self) -> bool:
+        return self._slot.is_filled
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -107,51 +100,51 @@ class HMMTagger(Pipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Decode the Docs without changing them."""
-        return [self._predict(table) for table in _tables(docs)]
+        groups = groupby(docs, lambda doc: self.sentences and doc.has_annotation("DEP"))
+        return [
+            self._predict(table, self.sentences and not is_parsed)  # a parse fixes its sentences
+            for is_parsed, group in groups
+            for table in tables_of(group)
+        ]
 
-    def _predict(self, table: DocTable) -> Prediction:
+    def _predict(self, table: DocTable, sets_sentences: bool) -> Prediction:
         model = self.hmm.model
         columns = [name for name in model.filled_columns if name == "tag" or name in self.wanted]
         keep = not self.overwrite and table.has_annotations()
         if keep:
             self._tokenizer_tags.remove_from(table)
-        batch = table.batch(COLUMNS if keep else ())
+        if sets_sentences and self.overwrite:
+            table.forget_sentences()
+        batch = table.batch(ALL_COLUMNS if keep else ())
+        if sets_sentences:
+            batch = model.segmenter.split_sentences(
+                table.as_written(batch), table.has_sentence_marks()
+            )
         annotator = Annotator(model, keep=bool(batch.columns), details=self.extensions)
-        return Prediction(table, annotator(batch, columns), columns)
+        return Prediction(table, annotator(batch, columns), columns, sets_sentences)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         model = self.hmm.model
-        for table, batch, columns in predictions:
+        for table, batch, columns, sets_sentences in predictions:
             vocab, kept = table.docs[0].vocab, self._interner
             if kept is None or kept[0] is not model or kept[1].vocab is not vocab:
                 kept = self._interner = model, Interner(vocab, model.tagger.label_columns)
-            table.write(batch, columns, kept[1])
+            table.write(batch, columns, kept[1], sets_sentences)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Fit a new model on the examples' gold tokens."""
-        examples = iter(get_examples())
-        head = list(islice(examples, _STREAMED_SAMPLE + 1))
-        if _is_placeholder(head):
-            return
-        if (
-            nlp is not None
-            and nlp.config["training"].get("max_epochs") == -1
-            and len(head) == _STREAMED_SAMPLE
-        ):
-            raise ValueError(
-                "with max_epochs = -1, spaCy shows hmm_tagger only the first 100 examples; set "
-                "max_epochs = 0, or fit it with `hmm-tagger train`, "
-                "name that file as `model` and freeze it"
-            )
-        references = (example.reference for example in chain(head, examples))
-        tables = chain.from_iterable(map(_tables, minibatch(references, _DOCS_AT_ONCE)))
         recipe = Recipe.checked(self.variant, self._slot.lang, self.wanted)
-        self.hmm = HMM(fit(count((table.corpus() for table in tables), recipe.wanted), recipe))
+        if (counts := count_examples(get_examples, recipe.wanted, nlp)) is not None:
+            self.hmm = HMM(fit(counts, recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return super().score(examples, **{"columns": self.hmm.model.trained_columns, **kwargs})
+        trained = self.hmm.model.trained_columns
+        columns = [name for name in trained if name != "lemma" or name in self.wanted]
+        return super().score(
+            examples, **{"columns": columns, "sentences": self.sentences, **kwargs}
+        )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self._slot.to_bytes()

@@ -23,7 +23,7 @@ Doc.set_extension("hmm_log_likelihood", default=None, force=True)
 
 @Language.factory(
     "hmm_tagger",
-    assigns=["token.tag", "token.pos", "token.morph"],
+    assigns=["token.tag", "token.pos", "token.morph", "token.lemma"],
     default_config={
         "model": None,
         "variant": "trigram",
@@ -31,9 +31,10 @@ Doc.set_extension("hmm_log_likelihood", default=None, force=True)
         "overwrite": False,
         "lexicon": None,
         "extensions": [],
+        "sentences": False,
         "scorer": {"@scorers": "hmm_tagger.scorer.v1"},
     },
-    default_score_weights={"tag_acc": 1.0, "pos_acc": 0.0, "morph_acc": 0.0},
+    default_score_weights={"tag_acc": 1.0, "pos_acc": 0.0, "morph_acc": 0.0, "lemma_acc": 0.0},
 )
 def make_hmm_tagger(
     nlp: Language,
@@ -44,6 +45,7 @@ def make_hmm_tagger(
     overwrite: bool,
     lexicon: dict[str, Any] | str | Path | None,
     extensions: list[str],
+    sentences: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> "HMMTagger":
     from .component import HMMTagger
@@ -57,9 +59,17 @@ def make_hmm_tagger(
         overwrite=overwrite,
         lexicon=os.fspath(lexicon) if isinstance(lexicon, Path) else lexicon,
         extensions=extensions,
+        sentences=sentences,
         scorer=scorer,
         make_doc=nlp.make_doc,
     )
+
+
+@registry.tokenizers("hmm_tagger.Tokenizer.v1")
+def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
+    from .tokenizer import Tokenizer
+
+    return Tokenizer
 
 
 @registry.scorers("hmm_tagger.scorer.v1")

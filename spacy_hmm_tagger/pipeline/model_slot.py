@@ -73,6 +73,10 @@ class ModelSlot:
         self._name, self._data = model, _content(model)
         self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
 
+    @property
+    def is_filled(self) -> bool:
+        return self._hmm is not None or self._name is not None or self._bundled
+
     def get(self) -> HMM:
         if self._hmm is None:
             self.put(self._open())
@@ -118,8 +122,9 @@ class ModelSlot:
 
     def _saved(self) -> tuple[str, bytes | None]:
         settings = self._settings | {"lexicon_in_config": _as_in_config(self._settings["lexicon"])}
-        unfitted = self._hmm is None and self._name is None and not self._bundled
-        return json.dumps(settings, sort_keys=True), None if unfitted else self.get().to_bytes()
+        return json.dumps(
+            settings, sort_keys=True
+        ), self.get().to_bytes() if self.is_filled else None
 
     def _restore(self, settings: str, data: bytes | None, name: str) -> None:
         """Take the saved model and lexicon, unless the loader's config names others."""

@@ -12,7 +12,7 @@ from ..data.labelling import with_checked_labels
 from ..data.labels import checked_columns
 from ..formats.base import Reading
 from ..formats.docbin import read_docs
-from ..formats.docs import sentence_docs
+from ..formats.docs import OPENS, sentence_docs
 from ..formats.registry import DOCBIN
 from ..formats.sources import find_sources
 
@@ -31,7 +31,10 @@ class Corpus:
         columns = checked_columns(self.labels)
         for source in find_sources([self.path], self.format, Reading(self.encoding, tagged=True)):
             if source.format is DOCBIN:
-                yield from read_docs(source, nlp.vocab)
+                for number, doc in enumerate(read_docs(source, nlp.vocab)):
+                    if number == 0:
+                        doc.user_data[OPENS] = "document"
+                    yield doc
                 continue
             for batch in source.batches():
                 yield from sentence_docs(with_checked_labels(batch, columns), nlp.vocab)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.arrays import owners_of
 from ..data.batch import Batch
-from ..data.characters import normalised
+from ..data.characters import normalised, stripped
 from ..data.index import StringIndex
 from ..data.labelling import distinct_rows
 from ..data.labels import cleaned, sorted_features
@@ -23,7 +23,7 @@ from ..model.model import Model
 BINS = 10
 MISTAKES_KEPT = 100
 _CONTEXT = 6
-MEASURES = ("tag", "pos", "morph", "pos+morph")
+MEASURES = ("tag", "pos", "morph", "pos+morph", "lemma")
 GROUPS = ("all", "seen", "unseen")
 
 
@@ -143,7 +143,18 @@ def gold_columns(model: Model, batch: Batch) -> dict[str, Strings]:
         untagged = np.flatnonzero(~batch.column("tag").filled() & ~pos.filled())
         morphs = batch.columns["morph"].map(lambda value: sorted_features(value) or "_")
         gold["morph"] = morphs.replaced(untagged, Strings.repeated("", len(untagged)))
+    if "lemma" in batch.columns and "lemma" in filled:
+        lemmas = stripped(batch.columns["lemma"])
+        missing = np.flatnonzero(~lemmas.filled())
+        gold["lemma"] = lemmas.replaced(missing, Strings.repeated("", len(missing)))
     return {name: column for name, column in gold.items() if name in filled}
+
+
+def is_right(chosen: Strings, gold: Strings) -> np.ndarray:
+    right = with_underscores(chosen).equals(gold)
+    wrong = np.flatnonzero(~right)  # some may differ only as "n’t" and "n't" do
+    right[wrong] = normalised(chosen.take(wrong)).equals(normalised(gold.take(wrong)))
+    return right
 
 
 @dataclass(frozen=True)
@@ -168,7 +179,7 @@ class Evaluator:
         )
         gold = gold_columns(self.model, batch)
         scored = {name: column.sizes > 0 for name, column in gold.items()}
-        right = {name: with_underscores(tagged.columns[name]).equals(gold[name]) for name in gold}
+        right = {name: is_right(tagged.columns[name], gold[name]) for name in gold}
         if gold.keys() >= {"pos", "morph"}:
             scored["pos+morph"] = scored["pos"] & scored["morph"]
             right["pos+morph"] = right["pos"] & right["morph"]

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from .evaluation import GROUPS, Evaluation, percent
+from .raw_evaluation import RawEvaluation
 from .rendering import render
 
 MARK = b"<title>Tagging report"  # near the top of each report
@@ -11,7 +12,9 @@ MARK = b"<title>Tagging report"  # near the top of each report
 _TAGS_IN_MATRIX = 50
 
 
-def render_page(result: Evaluation, corpus: str, model: str) -> str:
+def render_page(
+    result: Evaluation, from_text: RawEvaluation | None, corpus: str, model: str
+) -> str:
     gold, chosen = Counter[str](), Counter[str]()
     for (wanted, got), n in result.confusion.items():
         gold[wanted] += n
@@ -33,6 +36,7 @@ def render_page(result: Evaluation, corpus: str, model: str) -> str:
         "report.html",
         result=result,
         summary=result.summary(),
+        from_text=from_text.f1() if from_text else {},
         corpus=corpus,
         model=model,
         groups=(*GROUPS, "ambiguous"),

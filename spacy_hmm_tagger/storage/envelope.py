@@ -8,7 +8,7 @@ from srsly import msgpack
 from ..errors import ModelFileError, require_intact
 
 FORMAT = "spacy-hmm-tagger"
-VERSION = 1
+VERSION = 2  # it adds sections to version 1, so one reader opens both
 MAX_BYTES = 2**31  # of a file, and of one unpacked section
 
 

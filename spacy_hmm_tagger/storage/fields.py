@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.labels import MAX_LABELS, Label
 from ..data.strings import Strings, join, text_of
+from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
 from .envelope import MAX_BYTES
 
@@ -41,6 +42,10 @@ class SectionWriter:
         values, places = np.unique(counts, return_inverse=True)
         self.array(f"{name}_values", values, "f8")
         self.array(name, places, "u4")
+
+    def tally(self, name: str, tally: Tally) -> None:
+        self.strings(name, tally.strings)
+        self.counts(f"{name}_counts", tally.counts)
 
     def rising(self, name: str, keys: np.ndarray) -> None:
         """Store rising numbers as the differences between them."""
@@ -118,6 +123,13 @@ class SectionReader:
     def counts(self, name: str, size: int) -> np.ndarray:
         values = self.array(f"{name}_values", "f8", least=1e-9)
         return values[self.array(name, "u4", (size,), most=len(values) - 1)]
+
+    def tally(self, name: str) -> Tally:
+        """It is empty if the section lacks it."""
+        if name not in self:
+            return Tally.sum([])
+        strings = self.strings(name)
+        return Tally(strings, self.counts(f"{name}_counts", len(strings)))
 
     def rising(self, name: str, below: int) -> np.ndarray:
         keys = np.cumsum(self.array(name, "i8", most=below - 1))

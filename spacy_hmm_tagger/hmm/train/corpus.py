@@ -1,5 +1,6 @@
 """Raw counts, settled: which columns are in use, and what a bare or partial label stands for."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ UNKNOWN = -1  # an unlabelled neighbour
 _LEAST_SHARE = 0.02  # a bare tag is not spread to labels rarer than this, against the commonest
 # More labels than both of these suggest that the columns are swapped.
 _FEW_LABELS, _LABELS_PER_WORD = 100, 4
+_STRAY_SHARE = 0.01
 _NAMES = {"tag": "XPOS", "pos": "UPOS"}
 
 
@@ -35,12 +37,28 @@ class Corpus:
     counts: np.ndarray  # by window
 
 
-def columns_in_use(raw_labels: Sequence[Label], wanted: Sequence[str]) -> tuple[str, ...]:
+def _stray_columns(raw_labels: Sequence[Label], totals: np.ndarray) -> set[str]:
+    """The XPOS or UPOS, if hardly any token has it: a slip must not make the rest unlabelled."""
+    full = [(label, n) for label, n in zip(raw_labels, totals, strict=True) if label.pos != BARE]
+    counts = {name: sum(n for label, n in full if getattr(label, name)) for name in _NAMES}
+    stray = {name for name, n in counts.items() if 0 < n < _STRAY_SHARE * max(counts.values())}
+    for name in stray:
+        logging.getLogger(__name__).warning(
+            "hmm-tagger: only %s of %s tokens have %s, so that column is not learnt",
+            *(f"{counts[name]:,.0f}", f"{totals.sum():,.0f}", _NAMES[name]),
+        )
+    return stray
+
+
+def columns_in_use(
+    raw_labels: Sequence[Label], totals: np.ndarray, wanted: Sequence[str]
+) -> tuple[str, ...]:
     full = [label for label in raw_labels if label.pos != BARE]
     if not full:
         filled = {"pos"} if are_upos(label.tag for label in raw_labels) else {"tag"}
     else:
         filled = {name for name in COLUMNS if any(getattr(label, name) for label in full)}
+        filled -= _stray_columns(raw_labels, totals) if {"tag", "pos"} <= set(wanted) else set()
     in_use = filled & set(wanted)
     if "tag" in wanted and "tag" not in filled:
         in_use |= filled & {"pos"}  # with no XPOS, the tag is the UPOS
@@ -78,6 +96,11 @@ def meanings_of(raw_labels: Sequence[Label], columns: Sequence[str]) -> list[lis
         else:
             meanings.append(list(filter(None, [settled[raw]])))
     return meanings
+
+
+def settled_labels(meanings: Sequence[Sequence[Label]]) -> list[Label]:
+    """In the order in which the tagger numbers them."""
+    return [Label(), *sorted({label for meaning in meanings for label in meaning})]
 
 
 def _check_coverage(
@@ -147,15 +170,14 @@ def _share_out(
 
 
 def settle(counts: TagCounts, wanted: Sequence[str]) -> Corpus:
-    columns = columns_in_use(counts.labels, wanted)
-    meanings = meanings_of(counts.labels, columns)
-    labels = [Label(), *sorted({label for meaning in meanings for label in meaning})]
-    numbers = {label: number for number, label in enumerate(labels)}
-    options = [np.array([numbers[label] for label in meaning], np.int64) for meaning in meanings]
-
     raw = counts.windows
     totals = np.bincount(raw.current, counts.counts, len(counts.entry_words) + RESERVED)
-    raw_label_totals = np.bincount(counts.entry_labels, totals[RESERVED:], len(options))
+    raw_label_totals = np.bincount(counts.entry_labels, totals[RESERVED:], len(counts.labels))
+    columns = columns_in_use(counts.labels, raw_label_totals, wanted)
+    meanings = meanings_of(counts.labels, columns)
+    labels = settled_labels(meanings)
+    numbers = {label: number for number, label in enumerate(labels)}
+    options = [np.array([numbers[label] for label in meaning], np.int64) for meaning in meanings]
     _check_coverage(counts.labels, raw_label_totals, np.array(list(map(bool, meanings))), columns)
     shared, likeliest = _share_out(counts, totals[RESERVED:], options, len(labels))
 

@@ -12,8 +12,7 @@ import numpy as np
 from ...data.arrays import starts_of, sum_by_key
 from ...data.batch import Batch
 from ...data.counting import as_counted, quantised
-from ...data.labelling import labels_of
-from ...data.labels import BARE, COLUMNS, MAX_LABELS, Label
+from ...data.labels import BARE, MAX_LABELS, Label
 from ...data.strings import Strings, concatenate
 from ...data.surface import spelled_out
 
@@ -109,8 +108,9 @@ class TagCounts:
         )
 
     @classmethod
-    def of_batch(cls, batch: Batch, columns: Sequence[str] = COLUMNS) -> "TagCounts":
-        labels, word_labels = labels_of(batch, columns)
+    def of_batch(
+        cls, batch: Batch, labels: Sequence[Label], word_labels: np.ndarray
+    ) -> "TagCounts":
         words, is_last = np.arange(len(batch)), batch.ends_sentence()
         previous = np.where(np.roll(is_last, 1), NO_ITEM, words - 1)
         following = np.where(is_last, NO_ITEM, words + 1)
@@ -165,6 +165,11 @@ class TagCounts:
 
     def weighted(self, weight: float) -> "TagCounts":
         return replace(self, counts=quantised(self.counts * weight))
+
+    def entry_totals(self) -> np.ndarray:
+        return np.bincount(self.windows.current, self.counts, len(self.entry_words) + RESERVED)[
+            RESERVED:
+        ]
 
     def tagged_tokens(self) -> float:
         return float(self.counts[self.windows.current != UNLABELLED].sum())

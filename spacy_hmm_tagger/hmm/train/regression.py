@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.instructions import multiply_add, padded
-from ...compiled.jit import kernel
+from ...compiled.jit import helper, kernel
 from ...data.arrays import owners_of, starts_of
 
 RATE = 0.1
 DECAY = 3e-3  # L2 regularisation
 PASSES = 6
-# Knuth's linear congruential generator picks the features to drop.
-_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
 
 
 class Examples(NamedTuple):
@@ -33,6 +31,12 @@ class Examples(NamedTuple):
     def where(self, kept: np.ndarray) -> "Examples":
         """The same examples with only some of their features."""
         return Examples(starts_of(kept)[self.starts], self.features[kept])
+
+
+@helper
+def next_random(number: int) -> int:
+    """Knuth's linear congruential generator. Its high bits are the random ones."""
+    return multiply_add(number, 6364136223846793005, 1442695040888963407)
 
 
 def shuffled(numbers: np.ndarray, seed: int) -> np.ndarray:
@@ -104,7 +108,7 @@ def _adagrad(
     for i in order:
         n = 0
         for at in range(starts[i], starts[i + 1]):
-            noise = multiply_add(noise, _MULTIPLIER, _INCREMENT)
+            noise = next_random(noise)
             kept[n] = rows[at]
             n += (noise >> 48 & 0xFFFF) >= dropout * 0x10000
         for c in range(width):

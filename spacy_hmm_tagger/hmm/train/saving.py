@@ -4,7 +4,7 @@ import numpy as np
 
 from ...data.arrays import sum_by_key
 from ...errors import require_intact
-from ...storage.fields import Packed, SectionReader, SectionWriter
+from ...storage.fields import SectionReader, SectionWriter
 from .counts import RESERVED, TagCounts, Windows
 
 
@@ -14,9 +14,8 @@ def _starts_group(windows: Windows) -> np.ndarray:
     return is_new | (np.diff(windows.following, prepend=-1) != 0)
 
 
-def pack_counts(counts: TagCounts) -> Packed:
+def write_counts(section: SectionWriter, counts: TagCounts) -> None:
     """Numbers are stored as small differences where they can be, since those compress best."""
-    section = SectionWriter()
     section.strings("words", counts.words)
     section.labels(counts.labels)
     section.array("new_word", np.diff(counts.entry_words, prepend=-1), "u1")
@@ -36,11 +35,9 @@ def pack_counts(counts: TagCounts) -> Packed:
     differences = np.diff(windows.previous, prepend=0)
     section.array("previous", np.where(_starts_group(windows), windows.previous, differences), "u4")
     section.counts("counts", counts.counts[order])
-    return section.packed
 
 
-def unpack_counts(packed: object) -> TagCounts:
-    section = SectionReader(packed)
+def read_counts(section: SectionReader) -> TagCounts:
     words, labels = section.strings("words"), section.labels()
     entry_words = np.cumsum(section.array("new_word", "u1", most=1), dtype=np.int64) - 1
     require_intact(((entry_words >= 0) & (entry_words < len(words))).all(), "a word is missing")

@@ -1,0 +1,136 @@
+"""Works out which column holds what: from --from-columns, from a header, or from the cells."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ...data.characters import LETTER, properties_of
+from ...data.labels import DETAILS, are_upos, cleaned
+from ...data.strings import Strings
+from ...errors import FormatError
+from ..base import Source
+
+Layout = dict[str, int]  # the number of each column that is read
+Sample = Callable[[int], Strings]  # some cells of a column
+
+READ = ("word", "lemma", "tag", "pos", "morph", "sentence", "doc")
+WRITTEN = (*READ, "start", "end")
+SKIPPED = "_"
+_ALIASES = {"form": "word", "token": "word", "xpos": "tag", "upos": "pos", "feats": "morph"}
+_HEADINGS = {
+    "word": r"words?|tokens?|form|wordform",
+    "lemma": r"lemmas?",
+    "morph": r"morphs?|feats|features",
+    "sentence": r"sent(ence)?(id|no|number|num|idx|index|#)?",
+    "doc": r"doc(ument)?(id|no|number|num|idx|index|#)?|textid",
+}
+_TAG_HEADINGS = ("xpos", "tag", "tags", "postag", "pos", "upos", "label")  # the likeliest first
+_CHUNK_TAG = re.compile(r"O|[BIESLU]-.+")
+_ALIKE = 0.25  # if so many of the cells are their words, a column holds lemmas
+_SAMPLE = 2000
+ADVICE = "name the columns with --from-columns, as in word,lemma,tag"
+
+
+def checked_names(names: str | None, option: str, allowed: Sequence[str]) -> tuple[str, ...] | None:
+    """The value of --from-columns or --to-columns."""
+    if names is None:
+        return None
+    listed = [_ALIASES.get(name, name) for name in names.lower().replace(" ", "").split(",")]
+    named = [name for name in listed if name != SKIPPED]
+    if not set(listed) <= set(allowed) or "word" not in named or len(set(named)) < len(named):
+        others = ", ".join(name for name in allowed if name != "word")
+        raise FormatError(f"{option} takes word, and at most once each of {others}; got {names!r}")
+    return tuple(listed)
+
+
+def layout_of(names: Sequence[str]) -> Layout:
+    return {name: number for number, name in enumerate(names) if name != SKIPPED}
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r'[\s_."\ufeff-]', "", heading.lower())
+
+
+def meaning_of(heading: str) -> str | None:
+    """What a heading names; "tag" for any kind of tag."""
+    plain = _plain(heading)
+    known = (name for name, pattern in _HEADINGS.items() if re.fullmatch(pattern, plain))
+    return "tag" if plain in _TAG_HEADINGS else next(known, None)
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether a row names the word and one more column."""
+    meanings = set(map(meaning_of, cells)) - {None}
+    return "word" in meanings and len(meanings) > 1
+
+
+def _tag_columns(header: Sequence[str], sample: Sample, source: Source, line: int) -> Layout:
+    """Entities, chunks and positions may stand under such headings too."""
+    headings = list(map(_plain, header))
+    numbers = [headings.index(name) for name in _TAG_HEADINGS if name in headings]
+    values = {n: set(map(cleaned, sample(n).distinct())) - {""} for n in numbers}
+    for is_other in (_CHUNK_TAG.fullmatch, str.isdigit):
+        numbers = [
+            n for n in numbers if not values[n] or not all(map(is_other, values[n]))
+        ] or numbers
+    numbers = [n for n in numbers if values[n]] or numbers
+    numbers = [n for n in numbers if headings[n] != "label"] or numbers
+    if len(numbers) < 2:
+        return dict(zip(["tag"], numbers, strict=False))
+    upos = [n for n in numbers if headings[n] == "upos" or are_upos(map(str.upper, values[n]))]
+    tags = [n for n in numbers if n not in upos[-1:]]
+    if len(tags) > 1 and source.reading.tagged:
+        rivals = " and ".join(repr(header[n]) for n in tags)
+        raise source.error(line, f"the tags could be in {rivals}; {ADVICE}")
+    return {"tag": tags[0], "pos": upos[-1]} if upos else {"tag": tags[0]}
+
+
+def layout_by_header(header: Sequence[str], sample: Sample, source: Source, line: int) -> Layout:
+    layout: Layout = {}
+    for number, heading in enumerate(header):
+        if (meaning := meaning_of(heading)) and meaning != "tag":
+            layout.setdefault(meaning, number)
+    layout |= _tag_columns(header, sample, source, line)
+    if source.reading.tagged and "tag" not in layout:
+        raise source.error(line, f"this header names no column of tags; {ADVICE}")
+    return layout
+
+
+def holds_lemmas(words: Strings, cells: Strings) -> bool:
+    rows = np.flatnonzero((properties_of(words) & LETTER > 0) & cells.filled())[:_SAMPLE]
+    pairs = zip(words.take(rows).tolist(), cells.take(rows).tolist(), strict=True)
+    return sum(cell in (word, word.lower()) for word, cell in pairs) > _ALIKE * len(rows)
+
+
+def layout_by_cells(sample: Sample, source: Source, line: int) -> Layout:
+    """The word comes first, then its tag, and then perhaps its lemma."""
+    words, second, third = map(sample, range(3))
+    if (
+        source.reading.tagged
+        and holds_lemmas(words, second)
+        and (third.filled().any() or len(words) > 50)
+    ):
+        raise source.error(line, f"the tags in the second column are nearly the words; {ADVICE}")
+    if third.filled().any() and len(words) > 1 and words.test(str.isdigit).all():
+        raise source.error(line, f"the words in the first column are all numbers; {ADVICE}")
+    return layout_of(("word", "tag", "lemma") if holds_lemmas(words, third) else ("word", "tag"))
+
+
+_DETAIL_CELLS = dict(
+    zip(DETAILS, map(re.compile, (r"[01]\.\d{4}", r".+:[01]\.\d{4}", "yes|no")), strict=True)
+)
+
+
+def unread_kinds(
+    sample: Sample, width: int, layout: Layout, header: Sequence[str] = ()
+) -> set[str]:
+    """The kinds of content in the columns that are not read."""
+    kinds = set()
+    for number in set(range(width)) - set(layout.values()):
+        if cells := list(filter(cleaned, sample(number).distinct())):
+            details = (n for n, shape in _DETAIL_CELLS.items() if all(map(shape.fullmatch, cells)))
+            heading = header[number] if number < len(header) else str(number + 1)
+            is_ours = heading in (*WRITTEN, *DETAILS)
+            kinds.add(heading if is_ours else next(details, f"the column {heading}"))
+    return kinds

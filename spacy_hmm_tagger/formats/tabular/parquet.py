@@ -1,0 +1,159 @@
+"""Parquet: a table of texts or of words comes in, and a table of words goes out."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...data.batch import Alternatives, Batch, Original
+from ...data.labels import DETAILS
+from ...data.strings import Strings
+from ...data.table import arrow_array
+from ...imports import on_demand
+from ..base import STANDARD_INPUT, Piece, Source
+from ..cells import printed
+from ..streams import open_binary
+from ..text import text_batches
+from .layout import ADVICE, WRITTEN, Layout, layout_by_header, layout_of, meaning_of
+from .rows import Rows, SentenceFinder
+from .writer import ColumnWriter
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+NAME = "parquet"
+_WORDS_AT_ONCE, _TEXTS_AT_ONCE = 2**15, 2**8
+_ROW_GROUP = 2**19
+
+
+def _strings(table: "pa.Table", number: int, source: Source) -> Strings:
+    """A null is an empty string."""
+    arrow = on_demand("pyarrow")
+    if number >= table.num_columns:
+        raise source.error(0, f"it has only {table.num_columns} columns")
+    try:
+        array = table.column(number).cast(arrow.large_string()).fill_null("").combine_chunks()
+        array.validate(full=True)
+    except arrow.ArrowException:
+        raise source.error(0, f"the column {table.column_names[number]!r} holds no text") from None
+    _, offsets, data = array.buffers()
+    edges = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset).copy()
+    return Strings(data.to_pybytes() if data else b"", edges[:-1], edges[1:])
+
+
+def _read_texts(file: "pq.ParquetFile", name: str, source: Source) -> Iterator[Batch]:
+    arrow = on_demand("pyarrow")
+    parts = (arrow.table(part) for part in file.iter_batches(_TEXTS_AT_ONCE, columns=[name]))
+    texts = (text for part in parts for text in _strings(part, 0, source).tolist())
+    original = Original(NAME, {"raw texts"}.copy)
+    return (replace(batch, source=source.name, original=original) for batch in text_batches(texts))
+
+
+def _read_words(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
+    arrow, names = on_demand("pyarrow"), file.schema_arrow.names
+    finder, layout, held = SentenceFinder(source), Layout(), file.schema_arrow.empty_table()
+    parts = file.iter_batches(_WORDS_AT_ONCE)
+    while (part := next(parts, None)) is not None or len(held):
+        held = held if part is None else arrow.concat_tables([held, arrow.table(part)])
+        sample, named = partial(_strings, held, source=source), source.reading.columns
+        layout = layout or (
+            layout_of(named) if named else layout_by_header(names, sample, source, 0)
+        )
+        cells = {name: sample(number) for name, number in layout.items()}
+        if not cells["word"].sizes.all():
+            raise source.error(0, "a word is missing")
+        rows = Rows(cells, np.ones(len(held), bool), np.zeros(len(held), bool), None)
+        if taken := finder.take(rows, is_last=part is None):
+            unread = {name for number, name in enumerate(names) if number not in layout.values()}
+            kinds = {n if n in (*WRITTEN, *DETAILS) else f"the column {n}" for n in unread}
+            yield replace(taken.batch, original=Original(NAME, kinds.copy))
+            held = held.slice(taken.n_rows)
+
+
+def read(source: Source) -> Iterator[Batch]:
+    arrow, reading = on_demand("pyarrow"), source.reading
+    with open_binary(source) as stream:
+        try:
+            is_seekable = source.path != STANDARD_INPUT and stream.seekable()
+            file = on_demand("pyarrow.parquet").ParquetFile(
+                stream if is_seekable else io.BytesIO(stream.read())
+            )
+            names, text_name = file.schema_arrow.names, reading.text_column or "text"
+            if not reading.text_column and (reading.columns or "word" in map(meaning_of, names)):
+                yield from _read_words(file, source)
+            elif text_name in names and not reading.tagged:
+                yield from _read_texts(file, text_name, source)
+            else:
+                advice = ADVICE if reading.tagged else "name the one with raw text by --text-column"
+                raise source.error(0, f"its columns are {', '.join(names)}; {advice}")
+        except arrow.ArrowException as error:
+            raise source.error(0, f"not a whole parquet file ({error})") from None
+
+
+class _Sink(io.RawIOBase):
+    """Takes what pyarrow writes, to hand it on."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._parts.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        content, self._parts = b"".join(self._parts), []
+        return content
+
+
+class ParquetWriter(ColumnWriter):
+    format = NAME
+
+    def __init__(self, columns: Sequence[str] | None = None) -> None:
+        super().__init__(columns)
+        on_demand("pyarrow")  # if it is missing, say so before any work is done
+
+    def render_afresh(self, batch: Batch) -> bytes:
+        """A piece is a table in Arrow's stream format."""
+        arrow, columns = on_demand("pyarrow"), self.chosen(batch)
+        for name, detail in batch.details.items():
+            columns[name] = printed(detail) if isinstance(detail, Alternatives) else detail
+        table = arrow.table({name: arrow_array([column]) for name, column in columns.items()})
+        sink = arrow.BufferOutputStream()
+        with arrow.ipc.new_stream(sink, table.schema) as stream:
+            stream.write_table(table)
+        return bytes(sink.getvalue())
+
+    def _row_groups(self, pieces: Iterable[Piece]) -> Iterator["pa.Table"]:
+        """At least one, so that even an output with no words has its columns."""
+        arrow, held, schema = on_demand("pyarrow"), [], None
+        names = self.columns or ("doc", "sentence", "word", "tag")
+        last = arrow.table({name: arrow.array([], arrow.string()) for name in names})
+        for piece in pieces:
+            last = arrow.ipc.open_stream(piece.content).read_all()
+            if len(last) and (schema := schema or last.schema) != last.schema:
+                raise ValueError("the inputs give different columns; choose some with --to-columns")
+            held += [last] if len(last) else []
+            if sum(map(len, held)) >= _ROW_GROUP:
+                yield arrow.concat_tables(held).combine_chunks()
+                held = []
+        if held or schema is None:
+            yield arrow.concat_tables(held or [last]).combine_chunks()
+
+    def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
+        sink, writer = _Sink(), None
+        try:
+            for table in self._row_groups(pieces):
+                writer = writer or on_demand("pyarrow.parquet").ParquetWriter(sink, table.schema)
+                writer.write_table(table)
+                yield sink.drain()
+        finally:
+            if writer:
+                writer.close()
+        yield sink.drain()

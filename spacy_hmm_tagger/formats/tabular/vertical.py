@@ -1,0 +1,218 @@
+"""A word a line between lines of markup, as CWB and Sketch Engine index it."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from ...data.batch import Batch, Original
+from ...data.characters import SEPARATOR, properties_of, stripped
+from ...data.strings import Strings, either, join
+from ...errors import shortened
+from ..base import Source
+from ..cells import with_underscores
+from ..grid import Grid
+from ..markup import BLOCKS, SENTENCES
+from ..streams import AFTER_LINE, Chunk, parsed
+from .layout import Layout, holds_lemmas, layout_by_cells, layout_of, unread_kinds
+from .rows import Rows, SentenceFinder
+from .writer import ColumnWriter, separated
+
+NAME = "vertical"
+_SHRINK = 6
+_USUAL = ("word", "tag", "lemma")
+_ENTITY = re.compile(r"&#?\w+;")
+_TAG = re.compile(r"<(/?)\s*([\w.:-]*)")
+_INLINE, _BLOCK, _OPENS, _CLOSES, _GLUE = range(5)
+
+
+def _role(markup: str) -> int:
+    match = _TAG.match(markup)
+    closes, name = (match[1], match[2].lower()) if match else ("", "")
+    if name in SENTENCES:
+        return _CLOSES if closes or markup.endswith("/>") else _OPENS
+    return _GLUE if name == "g" else _BLOCK if name in BLOCKS else _INLINE
+
+
+def _unescaped(column: Strings) -> Strings:
+    rows = np.flatnonzero(column.contains(b"&"))
+    decode = partial(_ENTITY.sub, lambda entity: html.unescape(entity[0]) or entity[0])
+    return column.replaced(rows, column.take(rows).map(decode))
+
+
+def _escaped(column: Strings) -> Strings:
+    if not any(mark in column.data for mark in b"&<>"):
+        return column
+    rows = np.flatnonzero(column.contains(b"&") | column.contains(b"<") | column.contains(b">"))
+    return column.replaced(rows, column.take(rows).map(escape))
+
+
+class VerticalWriter(ColumnWriter):
+    format = NAME
+    usual_columns = _USUAL
+    rewrites = keeps_encoding = True
+    adds = frozenset({"markup"})
+
+    def escaped_cells(self, batch: Batch) -> dict[str, Strings]:
+        columns = self.chosen_as_text(batch)
+        self.refuse(
+            batch, batch.words, stripped(batch.words).sizes < np.maximum(batch.words.sizes, 1)
+        )
+        for column in columns.values():
+            self.refuse(batch, column, properties_of(column) & SEPARATOR)
+        return {name: _escaped(with_underscores(column)) for name, column in columns.items()}
+
+    def word_lines(self, batch: Batch) -> Strings:
+        return join([*separated(list(self.escaped_cells(batch).values()), "\t"), "\n"])
+
+    def render_afresh(self, batch: Batch) -> bytes:
+        is_last = batch.ends_sentence()
+        opening, closing = either(np.roll(is_last, 1), "<s>\n", ""), either(is_last, "</s>\n", "")
+        return join([opening, self.word_lines(batch), closing]).data
+
+
+class _Lines:
+    """The lines of a batch, to be written back."""
+
+    def __init__(
+        self, grid: Grid, layout: Layout, word_rows: np.ndarray, end: int, read: Batch
+    ) -> None:
+        self._grid, self._layout, self._rows, self._end, self._read = (
+            grid,
+            layout,
+            word_rows,
+            end,
+            read,
+        )
+
+    def _column(self, number: int) -> Strings:
+        return self._grid.column(number).take(self._rows)
+
+    def extras(self, has_markup: bool) -> set[str]:
+        kinds = unread_kinds(self._column, self._grid.widths.max(initial=0), self._layout)
+        return kinds | ({"markup"} if has_markup else set())
+
+    def _as_they_came(self, batch: Batch, cells: dict[str, Strings]) -> Mapping[str, Strings]:
+        """What has not changed keeps its own entities, and so does a lemma that is its word."""
+        kept = {
+            n: self._column(k)
+            for n, k in self._layout.items()
+            if n in batch.columns and batch.columns[n] is self._read.columns.get(n)
+        }
+        cells = cells | {
+            name: with_underscores(column) for name, column in kept.items() if name in cells
+        }
+        cells["word"] = self._column(self._layout["word"])
+        if "lemma" in cells and "lemma" not in kept:
+            rows = np.flatnonzero(batch.columns["lemma"].equals(batch.words))
+            cells["lemma"] = cells["lemma"].replaced(rows, stripped(cells["word"].take(rows)))
+        return cells
+
+    def rewrite(self, batch: Batch, chosen: Sequence[str] | None) -> bytes:
+        """New columns take the places of their namesakes, or else come after all others."""
+        data, widths = self._grid.cells.data, self._grid.widths[self._rows]
+        if len(batch) == 0:
+            return data[: self._end]
+        names = chosen or [
+            n
+            for n in dict.fromkeys([*self._layout, *_USUAL])
+            if n in ("word", "tag", *batch.columns)
+        ]
+        cells = dict(self._as_they_came(batch, VerticalWriter(names).escaped_cells(batch)))
+        read = {number: name for name, number in self._layout.items()}
+        parts: list[Strings | str] = (
+            [] if not chosen else ["\t", *separated([cells.pop(n) for n in chosen], "\t")]
+        )
+        last_read = 0 if chosen else max(number for number, name in read.items() if name in cells)
+        for number in range(max(last_read + 1, widths.max())):
+            if not chosen and read.get(number) in cells:
+                parts += ["\t", cells.pop(read[number])]
+            elif not chosen or number not in read:
+                parts += [
+                    either((widths > number) | (number < last_read), "\t", ""),
+                    self._column(number),
+                ]
+        for column in cells.values():
+            parts += ["\t", column]
+        _, starts, ends = self._grid.lines().take(self._rows).spans
+        between = Strings(data, np.append(0, ends[:-1]), starts)
+        return join([between, *parts[1:]]).data + data[ends[-1] : self._end]
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source, self._finder = source, SentenceFinder(source)
+        self._layout = layout_of(source.reading.columns or ())
+        self._in_sentence = False
+
+    def _find_layout(self, grid: Grid, rows: np.ndarray, line: int) -> Layout:
+        def sample(number: int) -> Strings:
+            return stripped(grid.column(number).take(rows))
+
+        if self._source.reading.tagged:  # what is learnt must be what it seems
+            return layout_by_cells(sample, self._source, line)
+        is_swapped = holds_lemmas(sample(0), sample(1)) and not holds_lemmas(sample(0), sample(2))
+        return layout_of(("word", "lemma", "tag") if is_swapped else _USUAL)
+
+    def __call__(self, chunk: Chunk) -> tuple[Batch, int] | None:
+        data = chunk.data if chunk.is_last else chunk.data[: AFTER_LINE(chunk.data)]
+        if not data:
+            return None
+        grid = Grid.at_tabs(data)
+        lines = stripped(grid.lines())
+        is_blank, suspects = lines.sizes == 0, np.flatnonzero(lines.first_bytes() == ord("<"))
+        markup = suspects[
+            lines.take(suspects).test(lambda line: line[-1] == ">" and "\t" not in line)
+        ]
+        distinct, codes = lines.take(markup).factorized()
+        roles = np.full(len(grid), _INLINE)
+        roles[markup] = np.array(list(map(_role, distinct.tolist())), np.int64)[codes]
+        is_word = ~is_blank
+        is_word[markup] = False
+
+        is_edge = (roles == _OPENS) | (roles == _CLOSES)
+        last_edges = np.maximum.accumulate(np.where(is_edge, np.arange(len(grid)), -1))
+        in_sentence = np.where(last_edges < 0, self._in_sentence, roles[last_edges] == _OPENS)
+        is_boundary = is_edge | ~in_sentence & (is_blank | (roles == _BLOCK))
+        layout = self._layout or self._find_layout(grid, np.flatnonzero(is_word), chunk.first_line)
+        widest = grid.widths.max()
+        cells = {
+            n: _unescaped(stripped(grid.column(k)))
+            for n, k in layout.items()
+            if k < widest or n != "lemma"
+        }
+        rows = Rows(
+            cells, is_word, is_boundary, chunk.first_line + np.arange(len(grid)), chunk.first_line
+        )
+        taken = self._finder.take(rows, chunk.is_last, ~in_sentence, hurry=chunk.paused)
+        if taken is None:
+            return None
+        batch, word_rows, n_rows = taken
+        self._layout = layout if len(batch) else self._layout
+        self._in_sentence = bool(in_sentence[n_rows - 1])
+        self._check(batch, grid, word_rows, layout)
+        if (roles == _GLUE).any() and not self._source.reading.tagged:
+            glued = word_rows.searchsorted(np.flatnonzero(roles[:n_rows] == _GLUE)) - 1
+            batch.spaces = ~np.isin(np.arange(len(batch)), glued)
+        end = len(data) if n_rows == len(grid) else int(grid.cells.starts[grid.row_starts[n_rows]])
+        kept = _Lines(grid, layout, word_rows, end, batch)
+        return replace(
+            batch, original=Original(NAME, partial(kept.extras, len(markup) > 0), kept.rewrite)
+        ), end
+
+    def _check(self, batch: Batch, grid: Grid, word_rows: np.ndarray, layout: Layout) -> None:
+        for word in np.flatnonzero(batch.words.sizes == 0)[:1]:
+            raise batch.error(word, "the word is missing")
+        if self._source.reading.tagged:
+            for word in np.flatnonzero(grid.widths[word_rows] <= layout.get("tag", 0))[:1]:
+                raise batch.error(
+                    word, f"{shortened(batch.words[word])} has no tab between a word and its tag"
+                )
+
+
+def read(source: Source) -> Iterator[Batch]:
+    return parsed(source, _Reader(source), _SHRINK)

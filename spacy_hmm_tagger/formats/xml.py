@@ -1,0 +1,232 @@
+"""Raw text with markup. It is written as `vertical`, with its markup in place and <s> added."""
+
+import html.entities
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import NoReturn
+from xml.parsers import expat
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from ..data.batch import DOCUMENT, PARAGRAPH, Batch, Original
+from ..data.strings import Strings
+from .base import Source
+from .markup import BLOCKS, BREAKS, INLINE, SENTENCES
+from .streams import MAX_CHUNK_BYTES, open_binary
+from .tabular.vertical import NAME, VerticalWriter
+from .text import TEXT_BYTES
+
+_IN_ATTRIBUTES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_OPENS, _CLOSES, _ALONE = 1, -1, 0  # what a line of markup does to the depth
+
+
+@dataclass
+class _Element:
+    name: str  # in lower case, without a prefix
+    parent: "_Element | None"
+    joins_word: bool = False
+    has_text: bool = False  # directly in it
+
+    @property
+    def is_block(self) -> bool:
+        """An element of an unknown name is inline if text stands beside it."""
+        if self.parent and self.parent.has_text and self.name == "title":
+            return False
+        if self.name in BLOCKS or self.name in INLINE or self.name in BREAKS:
+            return self.name in BLOCKS
+        return self.parent is None or not self.parent.has_text
+
+    @property
+    def is_in_sentence(self) -> bool:
+        element: _Element | None = self
+        while element and element.name not in SENTENCES:
+            element = element.parent
+        return element is not None
+
+
+@dataclass
+class _Markup:
+    line: str
+    step: int
+    element: _Element | None  # None for a comment or an instruction
+    offset: int = 0  # in the bytes of the batch's text
+
+    def spacing(self) -> str:
+        """What stands for it in the text."""
+        if self.element is None or self.element.joins_word:
+            return ""
+        return "\n\n" if self.element.is_block else " " if self.element.name in BREAKS else ""
+
+
+class _Collector:
+    """Gathers the parser's events, and hands them on at the end of a block."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._events: list[str | _Markup] = []
+        self._size = 0
+        self._open: _Element | None = None
+        self.ready: list[list[str | _Markup]] = []
+        is_named = source.reading.encoding != "utf-8"  # or else the file's declaration says it
+        self.parser = parser = expat.ParserCreate(source.reading.encoding if is_named else None)
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._text
+        parser.CommentHandler = lambda text: self._add_note(f"<!--{text}-->")
+        parser.ProcessingInstructionHandler = lambda name, text: self._add_note(
+            f"<?{name} {text}?>"
+        )
+        parser.SkippedEntityHandler = self._unknown_entity
+        parser.ExternalEntityRefHandler = lambda name, *_: self._refuse(
+            "external entities are not read"
+        )
+
+    def _refuse(self, cause: str) -> NoReturn:
+        raise self._source.error(self.parser.CurrentLineNumber, cause)
+
+    def _unknown_entity(self, name: str, is_parameter: bool) -> None:
+        """One that an external DTD would define."""
+        if not is_parameter:
+            self._text(
+                html.entities.html5.get(f"{name};") or self._refuse(f"&{name}; is not defined")
+            )
+
+    def _add(self, event: str | _Markup, size: int) -> None:
+        self._events.append(event)
+        self._size += size
+        if self._size > MAX_CHUNK_BYTES:
+            self._refuse(f"no paragraph ends within {MAX_CHUNK_BYTES:,} bytes")
+
+    def _add_note(self, line: str) -> None:
+        self._add(_Markup(" ".join(line.split()), _ALONE, None), len(line))
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        joins_word = attributes.get("break") == "no"
+        self._open = _Element(name.rpartition(":")[2].lower(), self._open, joins_word)
+        pairs = "".join(
+            f' {key}="{escape(value, _IN_ATTRIBUTES)}"' for key, value in attributes.items()
+        )
+        self._add(_Markup(f"<{name}{pairs}>", _OPENS, self._open), len(name) + len(pairs))
+
+    def _end(self, name: str) -> None:
+        element, last = self._open, self._events[-1] if self._events else None
+        assert element is not None
+        if isinstance(last, _Markup) and last.element is element and last.step == _OPENS:
+            last.line, last.step = last.line[:-1] + "/>", _ALONE
+        else:
+            self._add(_Markup(f"</{name}>", _CLOSES, element), len(name))
+        self._open = element.parent
+        if (
+            self._size >= TEXT_BYTES
+            and element.is_block
+            and not (self._open and self._open.is_in_sentence)
+        ):
+            self.flush()
+
+    def _text(self, text: str) -> None:
+        if self._open and not text.isspace():
+            self._open.has_text = True
+        self._add(text, len(text))
+
+    def flush(self) -> None:
+        self.ready.append(self._events)
+        self._events, self._size = [], 0
+
+
+def _nesting(
+    before: Sequence[_Markup], inside: Sequence[_Markup], after: Sequence[_Markup]
+) -> tuple[int, int] | None:
+    """How many lines before and after a sentence its <s> takes in to nest; None if it cannot."""
+    depths = np.cumsum([0, *(markup.step for markup in inside)])
+    needs = (-int(depths.min()), int(depths[-1] - depths.min()))
+    taken = []
+    for need, lines, step in zip(needs, (before[::-1], after), (_OPENS, _CLOSES), strict=True):
+        totals = [0, *np.cumsum([markup.step * step for markup in lines]).tolist()]
+        if need not in totals or min(totals[: totals.index(need) + 1]) < 0:
+            return None
+        taken.append(totals.index(need))
+    return taken[0], taken[1]
+
+
+def _markup_by_word(markups: Sequence[_Markup], batch: Batch) -> dict[int, list[_Markup]]:
+    """What stands before each word. Inside a word, an opening tag moves forward, others back."""
+    assert batch.places is not None
+    offsets = [markup.offset for markup in markups]
+    following = batch.places.starts.searchsorted(offsets).tolist()
+    unfinished = batch.places.ends.searchsorted(offsets, "right").tolist()
+    by_word, least = defaultdict(list), 0
+    for markup, before, inside in zip(markups, following, unfinished, strict=True):
+        least = max(least, inside if markup.step == _OPENS else before)  # the order stays
+        by_word[least].append(markup)
+    return by_word
+
+
+def _write(markups: Sequence[_Markup], batch: Batch, columns: Sequence[str] | None) -> bytes:
+    lines, by_word = VerticalWriter(columns).word_lines(batch), _markup_by_word(markups, batch)
+    marked = np.array(sorted(by_word), np.int64)
+    bounds, cursor, depth = marked.searchsorted(batch.sentence_starts).tolist(), 0, 0
+    for sentence, (first, stop) in enumerate(pairwise(batch.sentence_starts.tolist())):
+        while (
+            cursor < len(markups)
+            and batch.places
+            and markups[cursor].offset <= batch.places.starts[first]
+        ):
+            own = markups[cursor]
+            depth += own.step * bool(own.element and own.element.name in SENTENCES)
+            cursor += 1
+        places = marked[bounds[sentence] : bounds[sentence + 1]].tolist()
+        inside = [markup for word in places if word > first for markup in by_word[word]]
+        nesting = _nesting(by_word[first], inside, by_word[stop]) if inside else (0, 0)
+        if nesting and depth == 0:  # the text's own sentences get no others
+            by_word[first].insert(len(by_word[first]) - nesting[0], _Markup("<s>", _OPENS, None))
+            by_word[stop].insert(nesting[1], _Markup("</s>", _CLOSES, None))
+    edges, parts, done = np.append(0, lines.ends).tolist(), [], 0
+    for word in sorted(by_word):
+        parts += [lines.data[done : edges[word]], *(f"{m.line}\n".encode() for m in by_word[word])]
+        done = edges[word]
+    return b"".join([*parts, lines.data[done:]])
+
+
+def _batch_of(events: list[str | _Markup], source: Source, continues: bool) -> Batch:
+    parts, size, markups = [], 0, []
+    for event in events:
+        if not isinstance(event, str):
+            event.offset = size
+            markups.append(event)
+        parts.append((event if isinstance(event, str) else event.spacing()).encode())
+        size += len(parts[-1])
+    return replace(
+        Batch.of_texts(Strings.of_bytes([b"".join(parts)])),
+        openings=np.array([PARAGRAPH if continues else DOCUMENT]),
+        continues_text=continues,
+        source=source.name,
+        original=Original(NAME, {"markup"}.copy, partial(_write, markups)),
+    )
+
+
+def _event_lists(source: Source) -> Iterator[list[str | _Markup]]:
+    collector, is_empty = _Collector(source), True
+    with open_binary(source) as stream:
+        try:
+            while block := stream.read1(TEXT_BYTES):
+                collector.parser.Parse(block)
+                is_empty = False
+                yield from collector.ready
+                collector.ready.clear()
+            collector.parser.Parse(b"", not is_empty)
+        except (expat.ExpatError, LookupError) as error:
+            cause = str(error).partition(": line")[0]
+            raise source.error(
+                collector.parser.ErrorLineNumber, f"not well-formed XML: {cause}"
+            ) from None
+    collector.flush()
+    yield from collector.ready
+
+
+def read(source: Source) -> Iterator[Batch]:
+    for number, events in enumerate(_event_lists(source)):
+        yield _batch_of(events, source, continues=number > 0)

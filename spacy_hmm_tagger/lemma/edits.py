@@ -1,0 +1,149 @@
+"""Chooses the edits that make an unknown word's lemma."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.hashing import MISSING, extend, find, top_bits
+from ..compiled.jit import helper, int64
+from .parameters import BY_POS, CONTEXT_BITS, SHARE_STEPS
+
+START, END = range(2)
+MAX_CONTEXT = (3, 7)  # letters, by end
+KNOWN_LEMMA_ODDS = 300.0  # how much likelier a result is if it is a known lemma of that UPOS
+MIN_STEM = 2
+_NEGLIGIBLE = 1e-4
+
+# An edit's texts lie in `Editor.codes`.
+EDIT = np.dtype([("cut", "i4"), ("cut_size", "i4"), ("put", "i4"), ("put_size", "i4")])
+
+
+class Editor(NamedTuple):
+    edits: np.ndarray  # EDIT
+    codes: np.ndarray
+    context_index: np.ndarray  # hash table
+    context_starts: np.ndarray
+    context_edits: np.ndarray
+    context_shares: np.ndarray
+    lemma_index: np.ndarray  # hash table of the known lemmas, lower-cased, each with its UPOS
+
+
+@helper
+def first_context(side: int, group: int) -> int:
+    return extend(extend(side + 1, group), 0)
+
+
+@helper
+def context_key(hashed: int) -> int:
+    return top_bits(hashed, CONTEXT_BITS)
+
+
+@helper
+def _fits(editor: Editor, edit: int, word: np.ndarray, side: int) -> bool:
+    cut, size = editor.edits[edit]["cut"], editor.edits[edit]["cut_size"]
+    if size + MIN_STEM > len(word):
+        return edit == 0
+    offset = 0 if side == START else len(word) - size
+    same = True
+    for i in range(size):
+        same &= word[offset + i] == editor.codes[cut + i]
+    return same
+
+
+@helper
+def list_edits(
+    editor: Editor,
+    word: np.ndarray,
+    side: int,
+    groups: np.ndarray,
+    found: np.ndarray,
+    chances: np.ndarray,
+    contexts: np.ndarray,
+) -> int:
+    """List in `found` the edits that fit one end of a lower-cased word, and return how many.
+
+    chances[edit] is interpolated after Witten and Bell, from the word's longest known ending
+    under its label, down to no ending under its UPOS. It must be 0 before.
+    """
+    found[0], chances[0], n, mass = 0, _NEGLIGIBLE**2, 1, 1.0
+    for level in range(BY_POS + 1):
+        if level and groups[level] == groups[level - 1]:
+            continue
+        hashed, depth = first_context(side, groups[level]), 0
+        while depth <= min(len(word), MAX_CONTEXT[side]):
+            if depth:
+                hashed = extend(hashed, word[depth - 1 if side == START else len(word) - depth])
+            contexts[depth] = find(editor.context_index, context_key(hashed))
+            if contexts[depth] == MISSING:
+                break
+            depth += 1
+        for context in contexts[:depth][::-1]:
+            left = mass
+            for at in range(editor.context_starts[context], editor.context_starts[context + 1]):
+                edit, chance = (
+                    int64(editor.context_edits[at]),
+                    mass * editor.context_shares[at] / SHARE_STEPS,
+                )
+                if _fits(editor, edit, word, side):
+                    found[n] = edit
+                    n += chances[edit] == 0
+                    chances[edit] += chance
+                    left -= chance
+            mass = left
+            if mass < _NEGLIGIBLE:
+                return n
+    return n
+
+
+@helper
+def apply_edits(editor: Editor, word: np.ndarray, first: int, last: int, lemma: np.ndarray) -> int:
+    """Write the word with an edit at each end to `lemma`, and return its length."""
+    start, end, n = editor.edits[first], editor.edits[last], 0
+    for at in range(start["put"], start["put"] + start["put_size"]):
+        lemma[n], n = editor.codes[at], n + 1
+    for at in range(start["cut_size"], len(word) - end["cut_size"]):
+        lemma[n], n = word[at], n + 1
+    for at in range(end["put"], end["put"] + end["put_size"]):
+        lemma[n], n = editor.codes[at], n + 1
+    return n
+
+
+@helper
+def key_of(codes: np.ndarray) -> int:
+    key = 0
+    for code in codes:
+        key = extend(key, code)
+    return key
+
+
+class Scratch(NamedTuple):
+    found: np.ndarray  # (side, n)
+    chances: np.ndarray  # (side, edit); zero between words
+    contexts: np.ndarray
+    lemma: np.ndarray
+
+
+@helper
+def best_edits(
+    editor: Editor, word: np.ndarray, groups: np.ndarray, scratch: Scratch
+) -> tuple[int, int]:
+    """The likeliest edits for the start and for the end of a lower-cased word."""
+    found, chances, contexts, lemma = scratch
+    n_firsts = list_edits(editor, word, START, groups, found[START], chances[START], contexts)
+    n_lasts = list_edits(editor, word, END, groups, found[END], chances[END], contexts)
+    best, best_first, best_last = 0.0, 0, 0
+    for first in found[START, :n_firsts]:
+        for last in found[END, :n_lasts]:
+            chance = chances[START, first] * chances[END, last]
+            stem = len(word) - editor.edits[first]["cut_size"] - editor.edits[last]["cut_size"]
+            if chance * KNOWN_LEMMA_ODDS > best and stem >= min(MIN_STEM, len(word)):
+                key = key_of(lemma[: apply_edits(editor, word, first, last, lemma)])
+                if find(editor.lemma_index, extend(key, groups[BY_POS])) != MISSING:
+                    chance *= KNOWN_LEMMA_ODDS
+                if chance > best:
+                    best, best_first, best_last = chance, first, last
+    for first in found[START, :n_firsts]:
+        chances[START, first] = 0
+    for last in found[END, :n_lasts]:
+        chances[END, last] = 0
+    return best_first, best_last

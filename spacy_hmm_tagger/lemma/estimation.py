@@ -1,0 +1,282 @@
+"""From counts to a lemmatizer's parameters."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.hashing import extend
+from ..compiled.jit import kernel
+from ..data.arrays import starts_of, sum_by_key
+from ..data.characters import code_points, recased
+from ..data.labels import Label
+from ..data.strings import Strings
+from ..hmm.smoothing import witten_bell
+from ..hmm.spelling import spell
+from .counts import Sighting
+from .edits import END, MAX_CONTEXT, MIN_STEM, START, context_key, first_context
+from .lemmatizer import MAX_WORD
+from .parameters import (
+    ANY_CASE,
+    BY_LABEL,
+    BY_POS,
+    BY_TAG,
+    CAPITALISE,
+    KEEP_CASE,
+    LOWER_CASE,
+    MAX_EDIT,
+    N_BLOCKS,
+    N_CASES,
+    SHARE_STEPS,
+    Edits,
+    KnownLemmas,
+    LemmaParameters,
+    label_groups,
+    lowering,
+    script_blocks,
+)
+
+SMOOTHING = 5.0
+_MAX_SHARES = 16  # edits in one context
+_MAX_EDITS = 2**16 - 1
+_MAX_EXAMPLES = 80_000  # more add time, and hardly any accuracy
+_PLACEHOLDERS = frozenset({"<unknown>", "<UNK>", "@card@", "@ord@"})
+# A lemma is a placeholder too if so many words have it, and hardly any of them starts as it does.
+_PLACEHOLDER_WORDS, _PLACEHOLDER_SHARE, _ALIKE = 3, 0.1, 0.25
+_LEAST_COVERAGE = 0.02  # of the tagger's words, or the corpus is taken to have no lemmas
+_SCRIPT_WORDS, _SCRIPT_SHARE = 50, 0.05  # a script is known from either on
+
+Edit = tuple[str, str]  # what is cut, and what is put
+
+
+class _Row(NamedTuple):
+    word: str
+    lower: str
+    case: int
+    lemma: str
+    lower_lemma: str
+    groups: tuple[int, ...]  # by level; a bare tag may have no BY_LABEL, and repeats BY_TAG
+    times: float
+
+
+def _without_placeholders(seen: list[Sighting]) -> list[Sighting]:
+    words: dict[str, set[str]] = defaultdict(set)
+    for sighting in seen:
+        words[sighting.lemma].add(sighting.word)
+    many = max(_PLACEHOLDER_WORDS, _PLACEHOLDER_SHARE * len({sighting.word for sighting in seen}))
+
+    def is_placeholder(lemma: str, own: set[str]) -> bool:
+        alike = sum(word[:1].lower() == lemma[:1].lower() for word in own)
+        return alike < _ALIKE * len(own) and (len(words) == 1 or len(own) > 10 * _PLACEHOLDER_WORDS)
+
+    dropped = {
+        lemma for lemma, own in words.items() if len(own) >= many and is_placeholder(lemma, own)
+    }
+    dropped |= _PLACEHOLDERS
+    return [
+        s for s in seen if s.lemma not in dropped and max(len(s.word), len(s.lemma)) <= MAX_WORD
+    ]
+
+
+def _commonest(counts: Iterable[tuple[str, float]]) -> str:
+    totals: dict[str, float] = {}
+    for lemma, times in counts:
+        totals[lemma] = totals.get(lemma, 0.0) + times
+    return max(totals, key=totals.__getitem__)
+
+
+def _entries_of(rows: list[_Row]) -> dict[tuple[int, int], str]:
+    """One word's lemma by (group, case), finest first; less those that back-off gives anyway."""
+    if len({row.lemma for row in rows}) == 1:
+        return {(row.groups[BY_POS], ANY_CASE): row.lemma for row in rows}
+    entries: dict[tuple[int, int], str] = {}
+    answers = [""] * len(rows)  # what the entries so far give each row
+    for level, by_case in ((BY_POS, False), (BY_TAG, False), (BY_LABEL, False), (BY_LABEL, True)):
+        members = defaultdict(list)
+        for i, row in enumerate(rows):
+            members[row.groups[level], row.case if by_case else ANY_CASE].append(i)
+        for key, own in members.items():
+            lemma = _commonest((rows[i].lemma, rows[i].times) for i in own)
+            if lemma != answers[own[0]] and key not in entries:
+                entries[key] = lemma
+                for i in own:
+                    answers[i] = lemma
+    return dict(reversed(entries.items()))
+
+
+def _known_lemmas(rows: list[_Row]) -> KnownLemmas:
+    by_word = defaultdict(list)
+    for row in rows:
+        by_word[row.lower].append(row)
+    words = sorted(by_word)
+    entries = [_entries_of(by_word[word]) for word in words]
+    chosen = [lemma for own in entries for lemma in own.values()]
+    lemmas = sorted(set(chosen), key=lambda lemma: (lemma.lower(), lemma))
+    numbers = {lemma: number for number, lemma in enumerate(lemmas)}
+    groups, cases = np.array([key for own in entries for key in own]).T
+    return KnownLemmas(
+        Strings.of(words),
+        np.array(list(map(len, entries))),
+        groups,
+        cases,
+        np.array([numbers[lemma] for lemma in chosen]),
+        Strings.of(lemmas),
+    )
+
+
+def _edits_between(word: str, lemma: str) -> tuple[Edit, Edit] | None:
+    """At the start and at the end, around the longest common part. None if that is too short."""
+    if word == lemma:
+        return ("", ""), ("", "")
+    start, lemma_start, size = 0, 0, len(commonprefix([word, lemma]))
+    if 2 * size < min(len(word), len(lemma)):
+        start, lemma_start, size = SequenceMatcher(None, word, lemma, False).find_longest_match()
+    edits = (word[:start], lemma[:lemma_start]), (word[start + size :], lemma[lemma_start + size :])
+    is_short = all(len(text) <= MAX_EDIT for edit in edits for text in edit)
+    return edits if size >= MIN_STEM and is_short else None
+
+
+def _is_supported(lemmas: set[str]) -> bool:
+    """Whether two different words have an edit. "see", "foresee" and "oversee" are one."""
+    shortest = min(lemmas, key=lambda lemma: (len(lemma), lemma))
+    return not all(lemma.endswith(shortest) for lemma in lemmas)
+
+
+@kernel
+def _context_keys(
+    codes: np.ndarray, starts: np.ndarray, groups: np.ndarray, side: int
+) -> np.ndarray:
+    """At [k, i] the key of word i's context of k letters, or -1."""
+    keys = np.empty((MAX_CONTEXT[side] + 1, len(groups)), np.int64)
+    for i in range(len(groups)):
+        hashed, size = first_context(side, groups[i]), starts[i + 1] - starts[i]
+        for depth in range(len(keys)):
+            if 0 < depth <= size:
+                hashed = extend(
+                    hashed, codes[starts[i] + depth - 1 if side == START else starts[i + 1] - depth]
+                )
+            keys[depth, i] = context_key(hashed) if depth <= size else -1
+    return keys
+
+
+def _count_contexts(
+    examples: list[tuple[str, int, int]], side: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """From (word, group, edit), the keys context << 16 | edit with their counts.
+
+    A context in which all words have one edit is not made longer.
+    """
+    words = [word for word, _, _ in examples]
+    groups, edits = (
+        np.array([example[1:] for example in examples], np.int64).reshape(-1, 2).T.copy()
+    )
+    starts = starts_of(np.array(list(map(len, words)), np.int64))
+    active, cells = np.arange(len(words)), []
+    for keys in _context_keys(code_points("".join(words)), starts, groups, side):
+        active = active[keys[active] >= 0]
+        cells.append(keys[active] << 16 | edits[active])
+        contexts, n_edits = np.unique(np.unique(cells[-1]) >> 16, return_counts=True)
+        active = active[n_edits[contexts.searchsorted(keys[active])] > 1]
+    return sum_by_key(np.concatenate(cells), np.ones(sum(map(len, cells))))
+
+
+def _fit_edits(rows: list[_Row]) -> Edits:
+    step = len(rows) // _MAX_EXAMPLES + 1
+    rows = rows[::step]
+    between = {
+        pair: _edits_between(*pair)
+        for pair in dict.fromkeys((r.lower, r.lower_lemma) for r in rows)
+    }
+    supporters: dict[tuple[int, Edit], set[str]] = defaultdict(set)
+    for (_, lemma), edits in between.items():
+        for side, edit in enumerate(edits or ()):
+            supporters[side, edit].add(lemma)
+    ranked = sorted(supporters, key=lambda key: -len(supporters[key]))
+    general = [key for key in ranked if key[1] == ("", "") or _is_supported(supporters[key])]
+    distinct = list(dict.fromkeys([("", ""), *(edit for _, edit in general)]))[:_MAX_EDITS]
+    numbers = {edit: number for number, edit in enumerate(distinct)}
+    usable = {key: numbers[key[1]] for key in general if key[1] in numbers}
+
+    counted = []
+    for side in (START, END):
+        examples = {
+            (row.lower, group, usable[side, edits[side]]): None
+            for row in rows
+            if (edits := between[row.lower, row.lower_lemma]) and (side, edits[side]) in usable
+            for group in row.groups
+        }
+        counted.append(_count_contexts(list(examples), side))
+    cells, counts = sum_by_key(*map(np.concatenate, zip(*counted, strict=True)))
+    contexts, owners = np.unique(cells >> 16, return_inverse=True)
+    shares, _ = witten_bell(owners, counts, len(contexts), SMOOTHING)
+    order = np.lexsort((-shares, owners))
+    kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < _MAX_SHARES]
+    return Edits(
+        cuts=Strings.of([cut for cut, _ in distinct]),
+        puts=Strings.of([put for _, put in distinct]),
+        contexts=contexts,
+        sizes=np.bincount(owners[kept]),
+        edits=cells[kept] % 2**16,
+        shares=np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),
+    )
+
+
+def _fit_casing(rows: list[_Row], groups: np.ndarray) -> np.ndarray:
+    """By label and by the word's own case. Each coarser group has a smaller say."""
+    votes = np.zeros((3 * len(groups), N_CASES, CAPITALISE + 1))
+    for row in rows:
+        if row.word != row.lower:
+            is_kept = row.lemma[:2] == row.word[:2]
+            choice = (
+                LOWER_CASE if row.lemma == row.lower_lemma else KEEP_CASE if is_kept else CAPITALISE
+            )
+            votes[row.groups, row.case, choice] += 1
+    shares = votes / (votes.sum(-1, keepdims=True) + 1)
+    by_case = votes.sum(1, keepdims=True) / (votes.sum((1, 2), keepdims=True) + 1)
+    weighted = sum(0.5**level * shares[groups[:, level]] for level in (BY_LABEL, BY_TAG, BY_POS))
+    return (weighted + 0.1 * by_case[groups[:, BY_POS]]).argmax(-1)
+
+
+def _known_scripts(words: Iterable[str]) -> np.ndarray:
+    firsts = "".join(word[0] for word in words if word[:1].isalpha())
+    counts = np.bincount(script_blocks(code_points(firsts)), minlength=N_BLOCKS)
+    return (counts >= _SCRIPT_WORDS) | (counts > _SCRIPT_SHARE * len(firsts))
+
+
+def fit_lemmatizer(
+    seen: Iterable[Sighting],
+    labels: Sequence[Label],
+    meanings: Mapping[Label, Sequence[int]],
+    n_words: int,
+) -> LemmaParameters | None:
+    """`meanings` has the numbers of the labels that each counted label may stand for."""
+    sightings = _without_placeholders([s for s in seen if meanings.get(s.label) and s.word])
+    words = {sighting.word for sighting in sightings}
+    if len(words) <= _LEAST_COVERAGE * n_words:
+        return None
+    groups = label_groups(labels)
+    groups_of = {}
+    for raw, options in meanings.items():
+        if options:
+            own = groups[options[0]].tolist()
+            groups_of[raw] = tuple(own) if len(options) == 1 else (own[BY_TAG], *own[BY_TAG:])
+
+    has_dotless_i = sum("ı" in word for word in words) > _SCRIPT_SHARE * len(words)
+    written = Strings.of([sighting.word for sighting in sightings])
+    lemmas = Strings.of([sighting.lemma for sighting in sightings])
+    lower, lower_lemmas = (recased(c, lowering(has_dotless_i)).tolist() for c in (written, lemmas))
+    fields = zip(sightings, lower, spell(written).cases.tolist(), lower_lemmas, strict=True)
+    rows = [
+        _Row(s.word, low, case, s.lemma, lemma, groups_of[s.label], s.times)
+        for s, low, case, lemma in fields
+    ]
+    return LemmaParameters(
+        _known_lemmas(rows),
+        _fit_edits(rows),
+        _fit_casing(rows, groups),
+        _known_scripts(words),
+        has_dotless_i,
+    )

@@ -1,0 +1,250 @@
+"""The stage that gives tagged words their lemmas."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.hashing import BASE, MISSING, extend, find, hash_bytes, hash_table, top_bits
+from ..compiled.instructions import copy_bytes
+from ..compiled.jit import helper, int64, kernel
+from ..data.arrays import starts_of
+from ..data.characters import TABLED, code_points, decode, encode, normalised
+from ..data.labels import Label
+from ..data.strings import Spans, Strings
+from ..hmm.spelling import BIG, LETTER, SMALL, UPPER, character, character_table, fold_word
+from .edits import EDIT, END, MAX_CONTEXT, Editor, Scratch, apply_edits, best_edits, key_of
+from .parameters import (
+    ANY_CASE,
+    BLOCK_BITS,
+    BY_POS,
+    CAPITALISE,
+    KEEP_CASE,
+    MAX_EDIT,
+    N_BLOCKS,
+    Edits,
+    KnownLemmas,
+    LemmaParameters,
+    label_groups,
+    lowering,
+    script_blocks,
+)
+
+MAX_WORD = 128  # bytes; a longer word is its own lemma
+_MAX_LEMMA = MAX_WORD + 2 * MAX_EDIT  # characters, of one that is made by edits
+_STOP, _AT, _HASH, _BACKSLASH, _COLON, _SLASH = b".@#\\:/"
+_ENTRY = np.dtype([("start", "i4"), ("size", "i4"), ("group", "u2"), ("case", "u1")], align=True)
+
+
+class _Tables(NamedTuple):
+    characters: np.ndarray
+    lowering: np.ndarray
+    scripts: np.ndarray  # by block
+    groups: np.ndarray  # (label, level)
+    casing: np.ndarray
+    word_index: np.ndarray  # hash table
+    entry_starts: np.ndarray
+    entries: np.ndarray  # _ENTRY; its span is in `lemmas`
+    lemmas: bytes
+    longest_lemma: int
+
+
+@helper
+def _is_letter(tables: _Tables, code: int) -> bool:
+    category = character(tables.characters, code)["category"]
+    return category == SMALL or category == BIG or category == LETTER
+
+
+@helper
+def _lower(tables: _Tables, code: int) -> int:
+    return code + tables.lowering[min(code, TABLED - 1)]
+
+
+@helper
+def _inspect(tables: _Tables, word: np.ndarray) -> tuple[bool, bool]:
+    """Whether it is a word at all, and no number, symbol or address; and if its script is known."""
+    has_letter, is_address, is_familiar = False, False, True
+    for i in range(len(word)):
+        code = word[i]
+        if _is_letter(tables, code):
+            has_letter = True
+            is_familiar &= tables.scripts[min(code >> BLOCK_BITS, N_BLOCKS - 1)]
+            is_address |= i > 2 and word[i - 2] == _STOP and _is_letter(tables, word[i - 1])
+        else:
+            is_address |= code == _AT or code == _HASH or code == _BACKSLASH
+            is_address |= code == _SLASH and i > 0 and word[i - 1] == _COLON
+    return has_letter and not is_address, is_familiar
+
+
+@helper
+def _find_entry(tables: _Tables, lower: np.ndarray, label: int, case: int) -> int:
+    word = find(tables.word_index, key_of(lower))
+    if word == MISSING:
+        return MISSING
+    for group in tables.groups[label]:
+        for at in range(tables.entry_starts[word], tables.entry_starts[word + 1]):
+            entry = tables.entries[at]
+            if entry["group"] == group and (entry["case"] == case or entry["case"] == ANY_CASE):
+                return at
+    return MISSING
+
+
+@helper
+def _edit(
+    tables: _Tables,
+    editor: Editor,
+    word: np.ndarray,
+    lower: np.ndarray,
+    label: int,
+    case: int,
+    scratch: Scratch,
+) -> int:
+    """Make an unknown word's lemma in the scratch, and return its length."""
+    first, last = best_edits(editor, lower, tables.groups[label], scratch)
+    if editor.edits[last]["put_size"] and not _is_letter(tables, word[len(word) - 1]):
+        last = 0
+    casing = tables.casing[label, case]
+    if case == UPPER and casing == KEEP_CASE and editor.edits[last]["put_size"]:
+        casing = CAPITALISE  # what is put there is in lower case
+    size = apply_edits(editor, word if casing == KEEP_CASE else lower, first, last, scratch.lemma)
+    if casing == CAPITALISE and first == 0:
+        scratch.lemma[0] = word[0]
+    return size
+
+
+@kernel
+def _find_distinct(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each distinct pair of word and label, and each row's number among them."""
+    bits = 1
+    while 1 << bits < 2 * len(labels):
+        bits += 1
+    slots, keys = np.zeros(1 << bits, np.int32), np.empty(len(labels), np.int64)
+    firsts, codes, n = np.empty(len(labels), np.int64), np.empty(len(labels), np.int64), 0
+    for i in range(len(labels)):
+        key = extend(hash_bytes(data, starts[i], ends[i]), labels[i])
+        slot = top_bits(key, bits)
+        while slots[slot] and keys[slots[slot] - 1] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            keys[n], firsts[n] = key, i
+            n += 1
+            slots[slot] = n
+        codes[i] = slots[slot] - 1
+    return firsts[:n], codes
+
+
+@kernel
+def _lemmatise(
+    tables: _Tables, editor: Editor, clean: Spans, written: Spans, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lemmas' bytes, and their edges. What is no word keeps the user's own characters."""
+    room = 0
+    for i in range(len(labels)):
+        size = clean.ends[i] - clean.starts[i]
+        room += written.ends[i] - written.starts[i] + 2 * size + tables.longest_lemma
+    out, edges = np.empty(room, np.uint8), np.zeros(len(labels) + 1, np.int64)
+    codes, lower_codes = np.empty(MAX_WORD, np.int32), np.empty(MAX_WORD, np.int32)
+    scratch = Scratch(
+        np.empty((2, len(editor.edits) + 1), np.int64),
+        np.zeros((2, len(editor.edits)), np.float64),
+        np.empty(MAX_CONTEXT[END] + 1, np.int64),
+        np.empty(_MAX_LEMMA, np.int32),
+    )
+    for i in range(len(labels)):
+        at, n, end = clean.starts[i], 0, edges[i]
+        while at < clean.ends[i] <= clean.starts[i] + MAX_WORD:
+            code, at = decode(clean.data, at)
+            codes[n], lower_codes[n] = code, _lower(tables, code)
+            n += 1
+        word, lower = codes[:n], lower_codes[:n]
+        is_word, is_familiar = _inspect(tables, word)
+        case = fold_word(word, 0, n, tables.characters)[1]
+        entry = _find_entry(tables, lower, labels[i], case) if is_word else MISSING
+        if entry != MISSING:
+            start, size = (
+                int64(tables.entries[entry]["start"]),
+                int64(tables.entries[entry]["size"]),
+            )
+            copy_bytes(out, end, tables.lemmas, start, size)
+            end += size
+        elif is_word and is_familiar:
+            for k in range(_edit(tables, editor, word, lower, labels[i], case, scratch)):
+                end = encode(out, end, int64(scratch.lemma[k]))
+        else:
+            copy_bytes(
+                out, end, written.data, written.starts[i], written.ends[i] - written.starts[i]
+            )
+            end += written.ends[i] - written.starts[i]
+        edges[i + 1] = end
+    return out[: edges[-1]], edges
+
+
+@kernel
+def _lower_case_keys(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, shifts: np.ndarray
+) -> np.ndarray:
+    keys = np.empty(len(starts), np.int64)
+    for i in range(len(starts)):
+        at, key = starts[i], 0
+        while at < ends[i]:
+            code, at = decode(data, at)
+            key = extend(key, code + shifts[min(code, TABLED - 1)])
+        keys[i] = key
+    return keys
+
+
+def _build_editor(
+    edits: Edits, known: KnownLemmas, groups: np.ndarray, shifts: np.ndarray
+) -> Editor:
+    texts = [
+        text for pair in zip(edits.cuts.tolist(), edits.puts.tolist(), strict=True) for text in pair
+    ]
+    sizes = np.array(list(map(len, texts)))
+    rows = np.column_stack([starts_of(sizes)[:-1], sizes]).astype(np.int32)
+    pos_of_group = np.zeros(3 * len(groups), np.int64)
+    pos_of_group[groups] = groups[:, [BY_POS]]
+    lemma_keys = _lower_case_keys(*known.lemmas.spans, shifts)[known.lemma_numbers]
+    return Editor(
+        edits=rows.reshape(-1).view(EDIT),
+        codes=code_points("".join(texts)),
+        context_index=hash_table(edits.contexts),
+        context_starts=starts_of(edits.sizes),
+        context_edits=edits.edits.astype(np.uint16),
+        context_shares=edits.shares.astype(np.uint16),
+        lemma_index=hash_table(lemma_keys * BASE + pos_of_group[known.groups]),  # as `extend`
+    )
+
+
+class Lemmatizer:
+    def __init__(self, parameters: LemmaParameters, labels: Sequence[Label]) -> None:
+        known, edits, casing, scripts, has_dotless_i = parameters
+        groups, shifts = label_groups(labels), lowering(has_dotless_i)
+        entries, lemmas = (
+            np.empty(len(known.groups), _ENTRY),
+            known.lemmas.take(known.lemma_numbers),
+        )
+        entries["start"], entries["size"] = lemmas.spans.starts, lemmas.sizes
+        entries["group"], entries["case"] = known.groups, known.cases
+        longest = max(known.lemmas.sizes.max(initial=0), 2 * edits.puts.sizes.max())
+        self._tables = _Tables(
+            characters=character_table(),
+            lowering=shifts,
+            scripts=scripts[script_blocks(np.arange(N_BLOCKS) << BLOCK_BITS)],
+            groups=groups,
+            casing=casing.astype(np.uint8),
+            word_index=hash_table(_lower_case_keys(*known.words.spans, shifts)),
+            entry_starts=starts_of(known.sizes).astype(np.int32),
+            entries=entries,
+            lemmas=known.lemmas.data,
+            longest_lemma=int(longest),
+        )
+        self._editor = _build_editor(edits, known, groups, shifts)
+
+    def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
+        rows, codes = _find_distinct(*words.spans, labels)
+        distinct = words.take(rows)
+        clean, written = normalised(distinct).spans, distinct.spans
+        data, edges = _lemmatise(self._tables, self._editor, clean, written, labels[rows])
+        return Strings(data.tobytes(), edges[:-1], edges[1:], codes)

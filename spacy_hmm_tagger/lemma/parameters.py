@@ -1,0 +1,139 @@
+"""What a lemmatizer is made of, and its section of the model file."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.labels import Label
+from ..data.strings import Strings
+from ..errors import require_intact
+from ..hmm.spelling import BIG, character_table
+from ..storage.fields import Packed, SectionReader, SectionWriter
+
+N_CASES = 6  # as `hmm.spelling` has them
+ANY_CASE = N_CASES
+KEEP_CASE, LOWER_CASE, CAPITALISE = range(3)  # what an unknown word's lemma does with its case
+BY_LABEL, BY_TAG, BY_POS = range(3)
+SHARE_STEPS = 2**16
+CONTEXT_BITS = 40
+MAX_EDIT = 32  # characters
+BLOCK_BITS = 7  # code points that agree beyond so many bits are of one script
+_LATIN_BLOCKS = [0, 1, 2, 3, 4, 0x3C, 0x3D]
+N_BLOCKS = 1024
+
+
+class KnownLemmas(NamedTuple):
+    """Each lower-cased word has some entries. The first that fits its label and case applies."""
+
+    words: Strings
+    sizes: np.ndarray
+    groups: np.ndarray  # of labels
+    cases: np.ndarray
+    lemma_numbers: np.ndarray
+    lemmas: Strings
+
+
+class Edits(NamedTuple):
+    """Edit e cuts cuts[e] from one end of a word, and puts puts[e] there. Edit 0 does nothing.
+
+    A context is a hash of an end, a group of labels and the word's letters at that end.
+    """
+
+    cuts: Strings
+    puts: Strings
+    contexts: np.ndarray
+    sizes: np.ndarray  # by context: how many of the edits and shares below are its own
+    edits: np.ndarray
+    shares: np.ndarray  # what they leave over goes to the next shorter context
+
+
+class LemmaParameters(NamedTuple):
+    known: KnownLemmas
+    edits: Edits
+    casing: np.ndarray  # (label, the word's case)
+    scripts: np.ndarray  # by block of code points: whether training met it
+    has_dotless_i: bool  # then "I" is the capital of "ı", as in Turkish
+
+
+def label_groups(labels: Sequence[Label]) -> np.ndarray:
+    """For each label the numbers of three groups: itself, those with its tag, with its UPOS."""
+    keys = [(label, label[:2], label.pos or label.tag) for label in labels]
+    members: dict[tuple[int, object], list[int]] = {}
+    for number, own in enumerate(keys):
+        for level, key in enumerate(own):
+            members.setdefault((level, key), []).append(number)
+    numbers: dict[tuple[int, ...], int] = {}  # groups with the same members are one
+    groups = {key: numbers.setdefault(tuple(own), len(numbers)) for key, own in members.items()}
+    return np.array([[groups[level, key] for level, key in enumerate(own)] for own in keys])
+
+
+@cache
+def lowering(has_dotless_i: bool) -> np.ndarray:
+    """By code point: what lower-casing adds to it."""
+    table = character_table()
+    shifts = np.where(table["category"] == BIG, table["fold"], 0).astype(np.int32)
+    shifts[ord("I")] = ord("ı" if has_dotless_i else "i") - ord("I")
+    return shifts
+
+
+def script_blocks(codes: np.ndarray) -> np.ndarray:
+    blocks = np.minimum(codes >> BLOCK_BITS, N_BLOCKS - 1)
+    return np.where(np.isin(blocks, _LATIN_BLOCKS), 0, blocks)
+
+
+def pack_lemmatizer(parameters: LemmaParameters) -> Packed:
+    section, (known, edits, casing, scripts, has_dotless_i) = SectionWriter(), parameters
+    section.strings("words", known.words)
+    section.array("sizes", known.sizes, "u2")
+    section.array("groups", known.groups, "u2")
+    section.array("cases", known.cases, "u1")
+    differences = np.diff(known.lemma_numbers, prepend=0)  # small, since both lists are sorted
+    section.array("lemma_steps", 2 * np.abs(differences) + (differences < 0), "u4")
+    section.strings("lemmas", known.lemmas)
+    section.strings("cuts", edits.cuts)
+    section.strings("puts", edits.puts)
+    section.rising("contexts", edits.contexts)
+    section.array("context_sizes", edits.sizes, "u1")
+    section.array("edits", edits.edits, "u2")
+    section.array("shares", edits.shares, "u2")
+    section.array("casing", casing, "u1")
+    section.array("scripts", scripts, "u1")
+    section.array("has_dotless_i", np.array([has_dotless_i]), "u1")
+    return section.packed
+
+
+def _read_known(section: SectionReader, n_labels: int) -> KnownLemmas:
+    words, lemmas = section.strings("words"), section.strings("lemmas")
+    sizes = section.array("sizes", "u2", (len(words),))
+    groups = section.array("groups", "u2", (int(sizes.sum()),), most=3 * n_labels - 1)
+    steps = section.array("lemma_steps", "u4", groups.shape).astype(np.int64)
+    numbers = np.cumsum(np.where(steps % 2, -1, 1) * (steps // 2))
+    in_range = ((numbers >= 0) & (numbers < len(lemmas))).all() and lemmas.sizes.all()
+    require_intact(in_range, "a lemma is missing")
+    cases = section.array("cases", "u1", groups.shape, most=ANY_CASE)
+    return KnownLemmas(words, sizes, groups, cases, numbers, lemmas)
+
+
+def _read_edits(section: SectionReader) -> Edits:
+    cuts = section.strings("cuts")
+    puts = section.strings("puts", len(cuts))
+    is_short = all(len(text) <= MAX_EDIT for text in puts.tolist())
+    require_intact(len(cuts) and is_short and cuts[0] == puts[0] == "", "its edits are wrong")
+    contexts = section.rising("contexts", 2**CONTEXT_BITS)
+    sizes = section.array("context_sizes", "u1", contexts.shape)
+    edits = section.array("edits", "u2", (int(sizes.sum()),), most=len(cuts) - 1)
+    shares = section.array("shares", "u2", edits.shape, least=1)
+    return Edits(cuts, puts, contexts, sizes, edits, shares)
+
+
+def unpack_lemmatizer(packed: object, n_labels: int) -> LemmaParameters:
+    section = SectionReader(packed)
+    return LemmaParameters(
+        _read_known(section, n_labels),
+        _read_edits(section),
+        section.array("casing", "u1", (n_labels, N_CASES), most=CAPITALISE),
+        section.array("scripts", "u1", (N_BLOCKS,), most=1).astype(bool),
+        bool(section.array("has_dotless_i", "u1", (1,), most=1)[0]),
+    )

@@ -1,0 +1,122 @@
+"""Reads texts into clean code points, each of which knows the bytes that it came from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.jit import helper, kernel
+from ..data.characters import COMBINING, IRREGULAR, decode, look_up, normalised_text, properties
+from ..data.strings import NO_STRINGS, Spans, Strings
+from .symbols import SPACE, symbol_table
+
+BLANK, EDGE_CODE = ord(" "), ord("\n")  # what a run of spaces, and the end of a paragraph, become
+EDGE_WIDTH = 3  # as far as any feature looks, so that no paragraph sees another
+_LINE_FEED, _RETURN, _PARAGRAPH_SEPARATOR = ord("\n"), ord("\r"), 0x2029
+
+
+class Characters(NamedTuple):
+    """Normalised. Several code points may come from the same bytes, as "f" and "i" do from "ﬁ"."""
+
+    codes: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    text_starts: np.ndarray  # where each text's codes start, and where the last one's end
+
+
+@kernel
+def _find_clusters(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The spans that normalising may change: a character with its combining marks."""
+    most = len(data) // 2 + 1  # such a character takes two bytes or more
+    firsts, stops, n = np.empty(most, np.int64), np.empty(most, np.int64), 0
+    for text in range(len(starts)):
+        at = base = starts[text]
+        while at < ends[text]:
+            if data[at] < 0x80:
+                base, at = at + (data[at] <= BLANK), at + 1
+                continue
+            code, following = decode(data, at)
+            base = base if look_up(table, code) & COMBINING else at
+            if look_up(table, code) & IRREGULAR:
+                n -= n > 0 and firsts[n - 1] == base
+                firsts[n], stops[n] = base, following
+                n += 1
+            at = following
+    return firsts[:n], stops[:n]
+
+
+@helper
+def _put(out: Characters, n: int, code: int, start: int, end: int) -> int:
+    out.codes[n], out.starts[n], out.ends[n] = code, start, end
+    return n + 1
+
+
+@helper
+def _put_space(out: Characters, n: int, is_edge: bool, at: int) -> int:
+    """Spaces run together, and an edge swallows them."""
+    if out.codes[n - 1] == EDGE_CODE:
+        return n
+    n -= out.codes[n - 1] == BLANK
+    for _ in range(EDGE_WIDTH if is_edge else 1):
+        n = _put(out, n, EDGE_CODE if is_edge else BLANK, at, at)
+    return n
+
+
+@kernel
+def _read(
+    data: bytes,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    symbols: np.ndarray,
+    cluster_starts: np.ndarray,
+    cluster_ends: np.ndarray,
+    clean: bytes,
+    clean_starts: np.ndarray,
+    clean_ends: np.ndarray,
+) -> Characters:
+    """The clusters, which are in order, are read from `clean`."""
+    room = 2 * len(data) + EDGE_WIDTH * (len(starts) + 1)
+    for cluster in range(len(cluster_starts)):
+        room += clean_ends[cluster] - clean_starts[cluster]
+    codes, text_starts = np.empty(room, np.int32), np.empty(len(starts) + 1, np.int64)
+    out = Characters(codes, np.empty(room, np.int32), np.empty(room, np.int32), text_starts)
+    n = cluster = 0
+    for _ in range(EDGE_WIDTH):
+        n = _put(out, n, EDGE_CODE, 0, 0)
+    next_cluster = cluster_starts[0] if len(cluster_starts) else -1
+    for text in range(len(starts)):
+        text_starts[text], at, line_ends = n, starts[text], 0
+        while at < ends[text]:
+            if at == next_cluster:
+                inner = clean_starts[cluster]
+                while inner < clean_ends[cluster]:
+                    code, inner = decode(clean, inner)
+                    if look_up(symbols, code) == SPACE:
+                        n = _put_space(out, n, False, at)
+                    else:
+                        n, line_ends = _put(out, n, code, at, cluster_ends[cluster]), 0
+                at, cluster = cluster_ends[cluster], cluster + 1
+                next_cluster = cluster_starts[cluster] if cluster < len(cluster_starts) else -1
+                continue
+            code, following = decode(data, at)
+            if look_up(symbols, code) != SPACE:
+                n, line_ends = _put(out, n, code, at, following), 0
+            else:
+                ends_crlf = code == _LINE_FEED and at > starts[text] and data[at - 1] == _RETURN
+                line_ends += (code == _LINE_FEED or code == _RETURN) and not ends_crlf
+                n = _put_space(out, n, line_ends > 1 or code == _PARAGRAPH_SEPARATOR, at)
+            at = following
+        n = _put_space(out, n, True, at)
+    text_starts[len(starts)] = n
+    return Characters(codes[:n], out.starts[:n], out.ends[:n], text_starts)
+
+
+def read_characters(texts: Spans) -> Characters:
+    """The texts must lie in order, and not overlap."""
+    starts, ends, clean = NO_STRINGS.starts, NO_STRINGS.ends, NO_STRINGS.spans
+    if not texts.data.isascii():
+        starts, ends = _find_clusters(*texts, properties())
+    if len(starts):
+        clean = Strings(texts.data, starts, ends).map(normalised_text).spans
+    return _read(*texts, symbol_table(), starts, ends, *clean)

@@ -1,0 +1,93 @@
+"""Corrects the cuts of spaCy's rules by a model's own words.
+
+Around an apostrophe, a hyphen or a full stop, and in scripts with no spaces, it picks the cuts
+that make the likeliest words: Maltese "Il-", "kelb", and Welsh "Mae", "'r".
+"""
+
+import numpy as np
+
+from ..compiled.jit import helper, kernel
+from .dictionary import Dictionary, entry_of, key_of
+from .symbols import IDEOGRAPH, KATAKANA, SPACE
+from .text import ASK, NO, YES, Text, is_alphanumeric
+
+_APOSTROPHE, _HYPHEN, _STOP = b"'-."
+_MAX_WORD = 32  # characters
+# -ln P(an unknown word): once, for each character, and again for each that is punctuation.
+_UNKNOWN_COST, _CHARACTER_COST, _PUNCTUATION_COST = 8.0, 2.0, 3.0
+
+
+@helper
+def _is_lone_mark(text: Text, cuts: np.ndarray, i: int) -> bool:
+    code = text.folded[i]
+    is_mark = code == _APOSTROPHE or code == _HYPHEN or code == _STOP
+    return is_mark and cuts[i] and (cuts[i + 1] or text.symbols[i + 1] <= SPACE)
+
+
+@helper
+def _is_open(text: Text, cuts: np.ndarray, gap: int) -> bool:
+    """Whether the words may overrule the rules at a gap."""
+    if text.forced[gap] != ASK or text.symbols[gap - 1] <= SPACE:
+        return False
+    if (
+        KATAKANA <= text.symbols[gap - 1] <= IDEOGRAPH
+        and KATAKANA <= text.symbols[gap] <= IDEOGRAPH
+    ):
+        return True
+    if cuts[gap]:
+        return _is_lone_mark(text, cuts, gap) or _is_lone_mark(text, cuts, gap - 1)
+    before, after = text.folded[gap - 1], text.folded[gap]
+    return before == _APOSTROPHE or before == _HYPHEN or after == _APOSTROPHE or after == _HYPHEN
+
+
+@helper
+def _choose(
+    text: Text,
+    dictionary: Dictionary,
+    log_total: float,
+    cuts: np.ndarray,
+    gaps: np.ndarray,
+    costs: np.ndarray,
+    previous: np.ndarray,
+) -> None:
+    """Viterbi from the first gap to the last. An unknown word spans no cut of the rules."""
+    costs[0] = 0.0
+    for stop in range(1, len(gaps)):
+        costs[stop], unknown_cost, spans_cut = np.inf, _UNKNOWN_COST, False
+        for first in range(stop - 1, -1, -1):
+            if first < stop - 1 and gaps[stop] - gaps[first] > _MAX_WORD:
+                break
+            for at in range(gaps[first], gaps[first + 1]):
+                is_letter = is_alphanumeric(text.symbols[at])
+                unknown_cost += _CHARACTER_COST + _PUNCTUATION_COST * (not is_letter)
+            count = entry_of(dictionary, key_of(text.folded, gaps[first], gaps[stop]))["as_word"]
+            cost = log_total - np.log(count) if count else np.inf if spans_cut else unknown_cost
+            if costs[first] + cost < costs[stop]:
+                costs[stop], previous[stop] = costs[first] + cost, first
+            spans_cut |= cuts[gaps[first]]
+    kept = len(gaps) - 1
+    for k in range(len(gaps) - 2, 0, -1):
+        cuts[gaps[k]] = previous[kept] == k
+        kept = k if previous[kept] == k else kept
+
+
+@kernel
+def correct(text: Text, dictionary: Dictionary, log_total: float, cuts: np.ndarray) -> None:
+    """Change the cuts in place."""
+    for gap in range(1, len(cuts)):
+        is_ideographic = text.symbols[gap] == IDEOGRAPH or text.symbols[gap - 1] == IDEOGRAPH
+        cuts[gap] = (cuts[gap] or is_ideographic or text.forced[gap] == YES) and text.forced[
+            gap
+        ] != NO
+    gaps, n = np.empty(len(cuts), np.int64), 0
+    costs, previous = np.empty(len(cuts), np.float64), np.empty(len(cuts), np.int64)
+    for gap in range(1, len(cuts) - 1):
+        is_space = text.symbols[gap] <= SPACE
+        is_open = not is_space and _is_open(text, cuts, gap)
+        if is_space or is_open or cuts[gap]:
+            gaps[n] = gap
+            n += 1
+            if not is_open:
+                if n > 2:
+                    _choose(text, dictionary, log_total, cuts, gaps[:n], costs, previous)
+                gaps[0], n = gap, int(not is_space)

@@ -1,0 +1,21 @@
+"""A segmenter as a file of its own, which is how a pipeline saves its tokeniser."""
+
+from ..storage.envelope import pack_file, unpack_file
+from .parameters import pack_segmenter, unpack_segmenter
+from .rules import SpacyRules
+from .segmenter import Segmenter
+
+
+def segmenter_to_bytes(segmenter: Segmenter | None) -> bytes:
+    if segmenter is None:
+        return pack_file({})
+    lang = segmenter.rules and segmenter.rules.lang
+    return pack_file({"segmenter": pack_segmenter(segmenter.parameters), "rules": lang})
+
+
+def segmenter_of_bytes(data: bytes) -> Segmenter | None:
+    sections = unpack_file(data)
+    if "segmenter" not in sections:
+        return None
+    rules = SpacyRules(str(sections["rules"])) if sections.get("rules") else None
+    return Segmenter(unpack_segmenter(sections["segmenter"]), rules)

@@ -1,0 +1,137 @@
+"""The stage that turns raw text into sentences of words."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..compiled.hashing import hash_text
+from ..data.arrays import starts_of
+from ..data.batch import Batch
+from ..data.strings import NO_STRINGS, Strings, join
+from .characters import Characters, read_characters
+from .classifier import SLOT_BITS, GapModel
+from .context import Tokens
+from .correction import correct
+from .dictionary import ENTRY, NO_RULE, build_dictionary
+from .layout import Layout, find_words
+from .multiwords import RULE, WORD, Expander, choose_rules
+from .parameters import Learnt, Rule, RuleWord, SegmenterParameters
+from .rules import SpacyRules
+from .sentences import INSIDE, find_openings
+from .symbols import EDGE, SPACE, sentence_prior, token_prior
+from .text import NO, YES, Text, analyse
+from .tokens import find_cuts, token_spans
+
+MAX_TEXT_BYTES = 2**30  # at once; callers cut longer texts
+
+
+def with_fixed_edges(token_decisions: np.ndarray) -> np.ndarray:
+    """No token starts at a space, and one always starts after an edge."""
+    token_decisions[:, EDGE] = YES
+    token_decisions[:, :, : SPACE + 1] = NO
+    return token_decisions
+
+
+def _by_priors_alone() -> Learnt:
+    tokens, sentences = (
+        np.where(p, YES, NO).astype(np.uint8) for p in (token_prior(), sentence_prior())
+    )
+    weights = np.zeros(2**SLOT_BITS, np.int8)
+    return Learnt(with_fixed_edges(tokens), weights, sentences, weights, [], 0, weights)
+
+
+def build_expander(rules: list[Rule], n_general: int, weights: np.ndarray) -> Expander:
+    firsts = starts_of(np.array([len(rule.words) for rule in rules], np.int64)).tolist()
+    words = [(w.start, w.end, bool(w.before or w.after)) for rule in rules for w in rule.words]
+    rows = [_row_of(rule, first) for rule, first in zip(rules, firsts, strict=False)]
+    return Expander(np.array(rows, RULE), np.array(words, WORD), n_general, weights)
+
+
+def _row_of(rule: Rule, first_word: int) -> tuple[int, ...]:
+    head, tail, words = rule
+    places = [0, *(place for word in words for place in (word.start, word.end)), -1]
+    is_spelled = places[::2] == places[1::2] and not any(w.before or w.after for w in words)
+    keeps_stem = RuleWord("", len(head), -1 - len(tail), "") in words
+    keys, sizes = (hash_text(head), hash_text(tail)), (len(head), len(tail))
+    return *keys, *sizes, first_word, len(words), is_spelled, keeps_stem
+
+
+class Segmenter:
+    """Splits as its model has learnt. With `rules`, spaCy cuts the tokens instead, the model's
+    words correct them, and a terminal mark ends a sentence."""
+
+    def __init__(self, parameters: SegmenterParameters, rules: SpacyRules | None = None) -> None:
+        self.parameters, self.rules = parameters, rules
+        forms, entries, learnt = parameters
+        self._learnt = learnt = learnt or _by_priors_alone()
+        self._dictionary = build_dictionary(forms, entries)
+        self._log_total = float(np.log(entries["as_word"].sum(dtype=float) + 1))
+        self._tokens = GapModel(learnt.token_decisions, token_prior(), learnt.token_weights)
+        self._sentences = GapModel(
+            learnt.sentence_decisions, sentence_prior(), learnt.sentence_weights
+        )
+        self._expander = build_expander(learnt.rules, learnt.n_general, learnt.rule_weights)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Segmenter, (self.parameters, self.rules)
+
+    def _cut(self, characters: Characters, text: Text) -> Tokens:
+        cuts = find_cuts(text, self._tokens, self._dictionary)
+        if self.rules:
+            self.rules.cut(characters.codes, cuts)
+            if len(self.parameters.forms):
+                correct(text, self._dictionary, self._log_total, cuts)
+        return Tokens(*token_spans(text.symbols, cuts, characters.starts))
+
+    def _lay_out(self, texts: Strings, spelled_only: bool = False) -> tuple[Layout, Text]:
+        """Find the tokens and words of texts, which must lie in order in their bytes."""
+        if len(texts.data) > MAX_TEXT_BYTES:
+            raise ValueError(f"a text may have {MAX_TEXT_BYTES:,} bytes at most; split it first")
+        characters = read_characters(texts.spans)
+        text = analyse(characters.codes)
+        tokens = self._cut(characters, text)
+        if self._learnt.rules:
+            rules = choose_rules(text, tokens, self._expander, self._dictionary)
+        else:
+            rules = np.full(len(tokens.starts), NO_RULE)
+        words = find_words(characters, tokens, rules, self._expander, spelled_only)
+        return Layout(texts, characters, tokens, rules, words), text
+
+    def __call__(self, raw: Batch) -> Batch:
+        layout, text = self._lay_out(raw.words if raw.words.codes is None else raw.words.packed())
+        openings = find_openings(text, layout.tokens, self._sentences, self._dictionary)
+        return layout.batch(raw, openings, self._expander, self._learnt.rules)
+
+    def written_words(self, data: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """The spans of one text's words. A token that its words do not spell stays whole."""
+        texts = Strings(data, np.zeros(1, np.int64), np.array([len(data)]))
+        words = self._lay_out(texts, spelled_only=True)[0].words
+        return words.starts, words.ends
+
+    def split_sentences(self, batch: Batch, is_settled: np.ndarray) -> Batch:
+        """Split ready words by their spacing. No new sentence starts at a word that is settled."""
+        spaces = np.ones(len(batch), bool) if batch.spaces is None else batch.spaces
+        after = Strings.of(["", " ", "\n\n"]).take(np.where(batch.ends_sentence(), 2, spaces))
+        written = join([batch.words, after])
+        characters = read_characters(Strings.of_bytes([written.data]).spans)
+        text, cuts = analyse(characters.codes), np.zeros(len(characters.codes) + 1, bool)
+        visible = np.flatnonzero(text.symbols > SPACE)
+        firsts = characters.starts[visible].searchsorted(written.starts)
+        cuts[np.append(visible, -1)[firsts]] = True
+        tokens = Tokens(*token_spans(text.symbols, cuts[:-1], characters.starts))
+        openings = find_openings(text, tokens, self._sentences, self._dictionary)
+        opening_bytes = characters.starts[tokens.starts[openings != INSIDE]]
+        found = written.ends.searchsorted(opening_bytes, "right")
+        starts = np.union1d(batch.sentence_starts, found[~is_settled[found]])
+        records = batch.record_starts
+        records = (
+            records if records is None else starts.searchsorted(batch.sentence_starts[records])
+        )
+        return replace(batch, sentence_starts=starts, record_starts=records, openings=None)
+
+
+@cache
+def by_priors(rules: SpacyRules | None = None) -> Segmenter:
+    """A segmenter that has learnt nothing."""
+    return Segmenter(SegmenterParameters(NO_STRINGS, np.zeros(0, ENTRY), None), rules)

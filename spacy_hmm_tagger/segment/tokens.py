@@ -1,0 +1,191 @@
+"""Decides at each gap whether a token ends there. See Neubig, Nakata and Mori (2011)."""
+
+import numpy as np
+
+from ..compiled.hashing import extend
+from ..compiled.jit import helper, int64, kernel
+from .classifier import MAX_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
+from .dictionary import Dictionary, entry_of, frequency_band, key_of
+from .symbols import EDGE, SPACE
+from .text import ASK, NO, YES, Text, is_alphanumeric, left_of
+
+_REACH = 3  # characters to each side, for the n-grams
+_MAX_RUN = 12  # characters to each side, for the runs
+_MAX_PIECES, _MAX_TOKEN = 3, 24  # how far to each side known tokens are looked for
+SCRATCH = 2 * (_MAX_PIECES + 1)
+
+# The names of the features start here, by group.
+_CHARACTERS, _SYMBOLS, _RUNS, _KNOWN = 0, 100, 200, 300
+
+
+@helper
+def decision_at(text: Text, decisions: np.ndarray, gap: int) -> int:
+    if text.forced[gap] != ASK:
+        return int64(text.forced[gap])
+    left = left_of(text, gap)
+    return int64(decisions[gap - 1 - left, text.symbols[left], text.symbols[gap]])
+
+
+@helper
+def _add_ngrams(text: Text, gap: int, features: np.ndarray, n: int) -> int:
+    """Of up to three characters, and of up to four symbols."""
+    left = left_of(text, gap)
+    for first in range(2 * _REACH):
+        characters = symbols = gap - left
+        for size in range(1, min(4, 2 * _REACH - first) + 1):
+            place = first + size - 1 - _REACH
+            at = gap + place if place >= 0 else left + 1 + place
+            characters = extend(characters, text.folded[at])
+            symbols = extend(symbols, text.symbols[at])
+            if size < 4:
+                n = add(features, n, _CHARACTERS + 8 * first + size, characters)
+            if size > 1:
+                n = add(features, n, _SYMBOLS + 8 * first + size, symbols)
+    return n
+
+
+@helper
+def _read_run(text: Text, at: int, step: int) -> tuple[int, int, int, int]:
+    """Going from a character to the next space: its text, its shape, the text up to the end of
+    the first word on the way, and the symbol beyond the space."""
+    run = shape = word = 0
+    previous, in_word, past_word = -1, False, False
+    for _ in range(_MAX_RUN):
+        symbol = int64(text.symbols[at])
+        if symbol <= SPACE:
+            return run, shape, word, int64(text.symbols[at + step]) if symbol == SPACE else EDGE
+        past_word |= in_word and not is_alphanumeric(symbol)
+        in_word |= is_alphanumeric(symbol)
+        run = extend(run, text.folded[at])
+        word = word if past_word else run
+        shape = shape if symbol == previous else extend(shape, symbol)
+        previous, at = symbol, at + step
+    return 0, shape, word, -1
+
+
+@helper
+def _add_runs(text: Text, gap: int, features: np.ndarray, n: int) -> int:
+    left = left_of(text, gap)
+    left_run, left_shape, left_word, _ = _read_run(text, left, -1)
+    right_run, right_shape, right_word, beyond = _read_run(text, gap, 1)
+    name, near_left, near_right = _RUNS + 20 * (gap - left), text.folded[left], text.folded[gap]
+    n = add(features, n, name, both(left_run, text.symbols[gap]))
+    n = add(features, n, name + 1, both(right_run, text.symbols[left]))
+    n = add(features, n, name + 2, both(left_word, near_right))
+    n = add(features, n, name + 3, both(right_word, near_left))
+    n = add(features, n, name + 4, both(left_word, right_word))
+    n = add(features, n, name + 5, both(left_shape, right_shape))
+    n = add(features, n, name + 6, both(left_shape, near_right))
+    n = add(features, n, name + 7, both(right_shape, beyond))
+    n = add(features, n, name + 8, both(both(left_shape, right_shape), beyond))
+    n = add(features, n, name + 9, left_word)
+    return add(features, n, name + 10, right_word)
+
+
+@helper
+def _find_limits(text: Text, decisions: np.ndarray, gap: int, step: int, limits: np.ndarray) -> int:
+    """List the nearest gaps to one side at which a token may end. Returns how many."""
+    n, at = 0, gap + step
+    while n < _MAX_PIECES and abs(at - gap) <= _MAX_TOKEN:
+        if text.symbols[at] != SPACE:
+            decision = YES if text.symbols[at] == EDGE else decision_at(text, decisions, at)
+            limits[n] = at
+            n += decision != NO
+            if decision == YES:
+                break
+        at += step
+    return n
+
+
+@helper
+def _band(
+    text: Text, dictionary: Dictionary, start: int, stop: int, gold: np.ndarray, own: float
+) -> int:
+    """How well the token from one gap to another is known."""
+    count = entry_of(dictionary, key_of(text.folded, start, left_of(text, stop) + 1))["as_token"]
+    is_own = own > 0 and gold[start] and gold[stop]
+    for inner in range(start + 1, stop if is_own else 0):
+        is_own &= not gold[inner]
+    return frequency_band(count - own * is_own)
+
+
+@helper
+def gap_features(
+    text: Text,
+    decisions: np.ndarray,
+    dictionary: Dictionary,
+    gap: int,
+    cuts: np.ndarray,
+    own: float,
+    features: np.ndarray,
+    scratch: np.ndarray,
+) -> int:
+    """`cuts` marks where tokens start: up to the gap, or in training everywhere.
+
+    There `own` is the example's count, which does not make its own tokens known.
+    """
+    n = _add_runs(text, gap, features, _add_ngrams(text, gap, features, 0))
+    starts, stops = scratch[: SCRATCH // 2], scratch[SCRATCH // 2 :]
+    n_starts = _find_limits(text, decisions, gap, -1, starts)
+    n_stops = _find_limits(text, decisions, gap, 1, stops)
+    ending = starting = across = 0  # the longest known token of each kind, and its band
+    so_far = _MAX_PIECES  # pieces back to the last cut
+    for k in range(n_starts - 1, -1, -1):
+        so_far = k if cuts[starts[k]] else so_far
+    for k in range(n_stops):
+        band = _band(text, dictionary, gap, stops[k], cuts, own)
+        n = add(features, n, _KNOWN, 4 * k + band)
+        starting = 4 * k + band if band else starting
+    for k in range(n_starts):
+        band = _band(text, dictionary, starts[k], gap, cuts, own)
+        n = add(features, n, _KNOWN + 1 + (k == so_far), 4 * k + band)
+        ending = 4 * k + band if band else ending
+        for j in range(min(n_stops, _MAX_PIECES + 1 - k)):
+            band = _band(text, dictionary, starts[k], stops[j], cuts, own)
+            n = add(features, n, _KNOWN + 3 + (k == so_far), 16 * k + 4 * j + band)
+            across = max(across, 4 * (k + j) + band) if band else across
+    pair = both(text.symbols[left_of(text, gap)], text.symbols[gap])
+    n = add(features, n, _KNOWN + 5, both(both(ending, starting), across))
+    n = add(features, n, _KNOWN + 6, both(both(ending > 0, starting > 0), both(across > 0, pair)))
+    n = add(features, n, _KNOWN + 7, both(both(so_far, across), starting >> 2))
+    return add(features, n, _KNOWN + 8, both(so_far, text.folded[gap]))
+
+
+@kernel
+def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray:
+    """Marks the characters at which a token starts."""
+    cuts = np.empty(len(text.symbols), np.bool_)
+    features, scratch = np.empty(MAX_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
+    cuts[0] = False
+    for gap in range(1, len(cuts)):
+        decision = decision_at(text, model.decisions, gap)  # NO at a space or an edge
+        cuts[gap] = decision == YES
+        if decision == ASK:
+            n = gap_features(text, model.decisions, dictionary, gap, cuts, 0.0, features, scratch)
+            left = left_of(text, gap)
+            usual = model.prior[gap - 1 - left, text.symbols[left], text.symbols[gap]]
+            cuts[gap] = score(model.weights, features, n) + PRIOR_WEIGHT * (2 * usual - 1) > 0
+    return cuts
+
+
+@kernel
+def token_spans(
+    symbols: np.ndarray, cuts: np.ndarray, byte_starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's first character, and the one after its last.
+
+    No token starts inside what was one character, and one always starts a paragraph.
+    """
+    starts, ends, n = np.empty(len(cuts) + 1, np.int64), np.empty(len(cuts) + 1, np.int64), 0
+    for i in range(1, len(cuts)):
+        is_cut = cuts[i] & (byte_starts[i] != byte_starts[i - 1]) | (symbols[i - 1] == EDGE)
+        is_cut |= cuts[i] & (symbols[i - 1] == SPACE)
+        starts[n] = i
+        n += is_cut & (symbols[i] > SPACE)
+    starts[n] = len(cuts)
+    for token in range(n):
+        end = starts[token + 1]
+        while symbols[end - 1] <= SPACE:
+            end -= 1
+        ends[token] = end
+    return starts[:n], ends[:n]

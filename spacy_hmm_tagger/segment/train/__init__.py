@@ -1,0 +1,1 @@
+"""Learns to split text from counts of neighbouring tokens."""
