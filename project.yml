@@ -46,7 +46,7 @@ workflows:
   all: [convert, train, evaluate]
   treebank: [convert-treebank, train-treebank, evaluate-treebank]
   teach: [label-text, fit-taught]
-  english: [fetch-sources, gather-prose, label-text, fit-taught, bundle]
+  english: [fetch-sources, gather-prose, label-text, fit-english]
 
 commands:
   - name: convert
@@ -186,13 +186,14 @@ commands:
       - ${vars.taught}
     no_skip: true
 
-  - name: bundle
-    help: Make the taught model the bundled one.
+  - name: fit-english
+    help: Fit the bundled model as fit-taught does, with lemmas from WordNet too.
     script:
       - >-
-        python -c "import sys; from spacy_hmm_tagger import HMM; HMM.load(sys.argv[1]).save(sys.argv[2])"
-        "${vars.taught}" spacy_hmm_tagger/english/en.hmm
+        python scripts/teach.py "${vars.gold}" corpus/labelled spacy_hmm_tagger/english/en.hmm
+        --lang en --wordnet corpus/sources/lib/nltk_data/corpora/wordnet
     deps:
-      - ${vars.taught}
+      - corpus/labelled
     outputs:
       - spacy_hmm_tagger/english/en.hmm
+    no_skip: true

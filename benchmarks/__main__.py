@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
-from . import accuracy, interfaces, scale
+from . import accuracy, interfaces, raw_text, scale
 from .tools import Bench
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 SECTIONS = {
+    "raw-accuracy": raw_text.accuracy,
+    "raw-speed": raw_text.speed,
     "peers": accuracy.peers,
     "treebanks": accuracy.treebanks,
     "curve": accuracy.learning_curve,
@@ -27,6 +29,9 @@ SECTIONS = {
 def main(
     treebanks: Annotated[Path, typer.Argument(help="A folder of UD treebanks, such as en_ewt/.")],
     only: Annotated[str, typer.Option(help="Which sections to run.")] = ",".join(SECTIONS),
+    prose: Annotated[
+        Path | None, typer.Option(help="English text to time; else en_ewt's dev and test parts.")
+    ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Put the figures and plots into docs/.")
     ] = False,
@@ -34,7 +39,7 @@ def main(
     if unknown := set(only.split(",")) - set(SECTIONS):
         raise typer.BadParameter(f"no section {min(unknown)!r}; there are {', '.join(SECTIONS)}")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(treebanks.resolve(), Path(scratch), DOCS / "images" if write else None)
+        bench = Bench(treebanks.resolve(), Path(scratch), DOCS / "images" if write else None, prose)
         for name in only.split(","):
             text = SECTIONS[name](bench)
             print(f"## {name}\n\n{text}\n", flush=True)

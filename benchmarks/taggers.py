@@ -1,6 +1,6 @@
 """Each tagger behind the same two calls: train into a file, and load that as a function."""
 
-import importlib.util
+import importlib
 import pickle
 import sys
 import time
@@ -156,11 +156,17 @@ TAGGERS = {
 }
 
 
+def is_installed(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        print(f"skipped: {module} is not installed")
+        return False
+    return True
+
+
 def installed(*names: str) -> list[str]:
-    missing = [name for name in names if importlib.util.find_spec(TAGGERS[name].module) is None]
-    for name in missing:
-        print(f"skipped: {name} is not installed")
-    return [name for name in names if name not in missing]
+    return [name for name in names if is_installed(TAGGERS[name].module)]
 
 
 def _work(task: str, name: str, corpus_path: str, column: str, size: str, model_path: str) -> None:

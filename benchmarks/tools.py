@@ -33,6 +33,7 @@ class Bench:
     treebanks: Path
     scratch: Path
     images: Path | None
+    prose: Path | None
 
     def file(self, name: str, part: str) -> Path:
         return self.treebanks / name / f"{name}-ud-{part}.conllu"

@@ -1,4 +1,4 @@
-"""Adds a teacher's tags to a treebank's counts, and measures agreement on held-out text.
+"""Adds a teacher's tags and splits to a treebank's counts, and measures agreement with it.
 
 The treebank sets the conventions. The teacher's tags on its gold tokens show where the two
 differ, and the treebank's own model supplies the UPOS and features that go with each tag.
@@ -8,29 +8,32 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import typer
 from spacy.util import minibatch
+from splitting_lessons import Record, clitics, sample_of_prose, spaced_batch
+from wordnet_lemmas import WordNet
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.data.characters import normalised_word
+from spacy_hmm_tagger.data.labels import Label
 from spacy_hmm_tagger.data.strings import Strings
+from spacy_hmm_tagger.data.tally import Tally
 from spacy_hmm_tagger.formats.base import Reading
 from spacy_hmm_tagger.formats.sources import find_sources, read_all
 from spacy_hmm_tagger.model.annotator import Annotator
-from spacy_hmm_tagger.model.counts import count
+from spacy_hmm_tagger.model.counts import Counts, count
 from spacy_hmm_tagger.model.model import Model
 from spacy_hmm_tagger.model.training import Recipe, fit, update
 
 EVIDENCE = 5  # sightings of a word and a tag, before the treebank may overrule the teacher on it
 AGREED = 0.6
 CONVENTION = 0.8
-
-Record = dict[str, Any]
 
 
 def records(folder: Path) -> Iterator[Record]:
@@ -90,6 +93,29 @@ def lessons(model: Model, taught: Iterable[Record], conventions: Conventions) ->
         yield batch.with_columns({"pos": batch.column("pos"), **columns})
 
 
+def _pairs(counts: Counts) -> set[tuple[str, str]]:
+    """Each word in lower case, with each of its tags."""
+    tags = counts.tags
+    words = tags.words.take(tags.entry_words).tolist()
+    labels = (tags.labels[number] for number in tags.entry_labels.tolist())
+    return {(word.lower(), label.tag) for word, label in zip(words, labels, strict=True)}
+
+
+def dictionary_lemmas(wordnet: WordNet, gold: Counts, taught: Counts, recipe: Recipe) -> Tally:
+    """For the words that the treebank lacks, each under its tag's commonest label."""
+    totals = np.bincount(gold.tags.entry_labels, gold.tags.entry_totals())
+    commonest = {gold.tags.labels[n].tag: gold.tags.labels[n] for n in np.argsort(totals)}
+    known = _pairs(gold)
+    lemmas = {
+        pair: own for pair, own in wordnet.lemmas(_pairs(taught)).items() if pair not in known
+    }
+    labels = [commonest[tag] for _, tag in lemmas]
+    columns = {name: Strings.of([getattr(x, name) for x in labels]) for name in Label._fields}
+    batch = Batch.of_sentences([[word] for word, _ in lemmas])
+    batch = batch.with_columns({**columns, "lemma": Strings.of(list(lemmas.values()))})
+    return count([batch], recipe.wanted).lemmas
+
+
 def agreement(hmm: HMM, held_out: list[Record]) -> float:
     ours = chain.from_iterable(hmm.tag_many([record["words"] for record in held_out]))
     same = [
@@ -105,13 +131,24 @@ def main(
     lang: str = "xx",
     weight: float = 0.25,
     confidence: float = 0.7,
+    split_words: int = 300_000,
+    wordnet: Path | None = None,
 ) -> None:
     gold = list(read_all(find_sources([treebank], reading=Reading(tagged=True))))
     recipe = Recipe.checked("trigram", lang, None)
-    alone = HMM(fit(count(gold, recipe.wanted), recipe))
+    gold_counts = count(gold, recipe.wanted)
+    alone = HMM(fit(gold_counts, recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
     counts = count(lessons(alone.model, records(labelled / "train"), conventions), recipe.wanted)
-    taught = HMM(update(alone.model, counts.weighted(weight), recipe))
+    counts = counts.weighted(weight)
+    prose = sample_of_prose(records(labelled / "train"), split_words)
+    if prose and alone.model.learnt_segmenter:
+        splits = count([spaced_batch(prose, clitics(gold))], recipe.wanted).segments
+        counts = replace(counts, segments=splits)
+    if wordnet:
+        lemmas = dictionary_lemmas(WordNet(wordnet), gold_counts, counts, recipe)
+        counts = replace(counts, lemmas=lemmas.weighted(weight))
+    taught = HMM(update(alone.model, counts, recipe))
     taught.save(output)
     print(f"{output}: {output.stat().st_size / 1e6:.2f} MB")
     if held_out := list(records(labelled / "held-out")):

@@ -10,9 +10,15 @@ Result = TypeVar("Result")
 
 
 def in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int = 1
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int = 1,
+    has_paused: Callable[[], bool] = lambda: False,
 ) -> Iterator[Result]:
-    """Like map. Only a few items are under way at a time, so memory stays flat."""
+    """Like map. Only a few items are under way at a time, so memory stays flat.
+
+    While the items' source `has_paused`, no result is held back: it may be waiting for them.
+    """
     if n_jobs < 1:
         raise ValueError(f"jobs must be 1 or more; got {n_jobs}")
     if n_jobs == 1:
@@ -23,7 +29,7 @@ def in_order(
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > n_jobs + 1:
+            while pending and (len(pending) > n_jobs + 1 or has_paused()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

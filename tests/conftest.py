@@ -3,7 +3,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from helpers import SAMPLE, VARIANTS, read_tagged, toy_corpus
+from helpers import ROOT, SAMPLE, VARIANTS, command, read_tagged, toy_corpus
 from hypothesis import settings
 from typer.testing import CliRunner
 
@@ -57,3 +57,35 @@ def cli(tmp_path, monkeypatch):
         return result.stdout_bytes.decode()
 
     return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs hmm-tagger as `cli` does, expects it to fail, and returns its message."""
+
+    def run(*arguments, stdin=None):
+        result = command(*arguments, stdin=stdin or b"", check=False)
+        assert result.returncode == 1 and b"Traceback" not in result.stderr, result.stderr
+        return result.stderr.decode()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def lemma_corpus(tmp_path_factory):
+    """The sample corpus, with model-labelled lemmas and features."""
+    path = tmp_path_factory.mktemp("corpus") / "lemmas.conllu"
+    CliRunner().invoke(app, ["tag", str(SAMPLE / "train.conllu"), "--keep-tags", "-o", str(path)])
+    return path
+
+
+@pytest.fixture(scope="session", params=["bundled", "learnt", "no spacing", "format 1"])
+def any_model(request, english):
+    """A model with each kind of segmenter."""
+    if request.param == "learnt":
+        return HMM.train(SAMPLE / "train.conllu")
+    if request.param == "no spacing":
+        return HMM.train(read_tagged(SAMPLE / "train.conllu"), lang="en")
+    if request.param == "format 1":
+        return HMM.load(ROOT / "tests" / "saved" / "format-1" / "trigram.hmm")
+    return english

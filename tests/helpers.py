@@ -120,3 +120,10 @@ def conllu(*sentences):
             text += f"{number}\t{word}\t_\t{pos}\t{tag}\t_\t_\t_\t_\t_\n"
         text += "\n"
     return text
+
+
+def split(hmm, text):
+    """The words of each sentence of a text."""
+    table = hmm.annotate(text)
+    rows = itertools.groupby(zip(table["sentence"], table["word"], strict=True), lambda row: row[0])
+    return [[word for _, word in sentence] for _, sentence in rows]

@@ -8,6 +8,7 @@ import typer
 from ..data.labels import DETAILS
 from ..formats.base import STANDARD_INPUT
 from ..formats.registry import WRITABLE, ending_of, format_of
+from ..formats.streams import pause_watcher
 from ..formats.tabular.layout import WRITTEN, checked_names
 from ..jobs.dask import tag_files
 from ..jobs.models import open_model
@@ -151,7 +152,11 @@ def score(
     sources = sources_of(files, source_format, encoding, from_columns, text_column)
     opened = open_model(model, lexicon, encoding)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
-    show(in_order(Scorer(annotator, as_json), read_with_progress(sources), jobs))
+    show(
+        in_order(
+            Scorer(annotator, as_json), read_with_progress(sources), jobs, pause_watcher(sources)
+        )
+    )
 
 
 def nbest(
@@ -173,4 +178,8 @@ def nbest(
     sources = sources_of(files, source_format, encoding, from_columns, text_column)
     opened = open_model(model, lexicon, encoding)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
-    show(in_order(Ranker(annotator, n, as_json), read_with_progress(sources), jobs))
+    show(
+        in_order(
+            Ranker(annotator, n, as_json), read_with_progress(sources), jobs, pause_watcher(sources)
+        )
+    )

@@ -7,7 +7,7 @@ import re
 import select
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, TypeVar, cast
 
@@ -137,6 +137,12 @@ def _has_more(stream: io.BufferedIOBase, patience: float) -> bool:
         return bool(select.select([stream], [], [], patience)[0])
     except (OSError, ValueError):  # it is no pipe, or this system cannot watch one
         return True
+
+
+def pause_watcher(sources: Iterable[Source]) -> Callable[[], bool]:
+    """Tells whether standard input is being read, and has nothing more for now."""
+    is_read = any(source.path == STANDARD_INPUT for source in sources)
+    return lambda: is_read and not _has_more(cast(io.BufferedIOBase, sys.stdin.buffer), 0)
 
 
 def is_typed(source: Source) -> bool:

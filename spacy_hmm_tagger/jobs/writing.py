@@ -14,6 +14,7 @@ from ..data.numbering import Numbering
 from ..files import replacing_maybe_compressed
 from ..formats.base import Piece, Source
 from ..formats.sources import read_all
+from ..formats.streams import pause_watcher
 from ..parallel import in_order
 from .guard import Guard, Replacement
 from .tagging import Job
@@ -89,7 +90,9 @@ def write_all(
         return task[0], task[0].target.writer.render(task[1])
 
     tasks = ((output, batch) for output in outputs for batch in read(output.target.sources))
-    rendered = in_order(render, _numbered(in_order(run, tasks, n_jobs)), n_jobs)
+    has_paused = pause_watcher(source for output in outputs for source in output.target.sources)
+    numbered = _numbered(in_order(run, tasks, n_jobs, has_paused))
+    rendered = in_order(render, numbered, n_jobs, has_paused)
     unwritten = {id(output): output for output in outputs}
     for key, own in groupby(rendered, lambda task: id(task[0])):
         write(unwritten.pop(key), (piece for _, piece in own), scratch)

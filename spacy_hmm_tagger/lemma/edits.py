@@ -11,6 +11,7 @@ from .parameters import BY_POS, CONTEXT_BITS, SHARE_STEPS
 START, END = range(2)
 MAX_CONTEXT = (3, 7)  # letters, by end
 KNOWN_LEMMA_ODDS = 300.0  # how much likelier a result is if it is a known lemma of that UPOS
+NOVEL_ODDS = 120.0  # the same for a known lemma that is left by cutting an ending never met
 MIN_STEM = 2
 _NEGLIGIBLE = 1e-4
 
@@ -25,6 +26,7 @@ class Editor(NamedTuple):
     context_starts: np.ndarray
     context_edits: np.ndarray
     context_shares: np.ndarray
+    novel_shares: np.ndarray  # by label
     lemma_index: np.ndarray  # hash table of the known lemmas, lower-cased, each with its UPOS
 
 
@@ -126,8 +128,8 @@ class Scratch(NamedTuple):
 @helper
 def best_edits(
     editor: Editor, word: np.ndarray, groups: np.ndarray, scratch: Scratch
-) -> tuple[int, int]:
-    """The likeliest edits for the start and for the end of a lower-cased word."""
+) -> tuple[int, int, float]:
+    """The likeliest edits for the start and the end of a lower-cased word, and their odds."""
     found, chances, contexts, lemma = scratch
     n_firsts = list_edits(editor, word, START, groups, found[START], chances[START], contexts)
     n_lasts = list_edits(editor, word, END, groups, found[END], chances[END], contexts)
@@ -146,4 +148,15 @@ def best_edits(
         chances[START, first] = 0
     for last in found[END, :n_lasts]:
         chances[END, last] = 0
-    return best_first, best_last
+    return best_first, best_last, best
+
+
+@helper
+def longest_stem(editor: Editor, word: np.ndarray, pos_group: int) -> int:
+    """The length of the longest known lemma that a word starts with, or 0."""
+    key = longest = 0
+    for size in range(1, len(word) + 1):
+        key = extend(key, word[size - 1])
+        if size >= MIN_STEM and find(editor.lemma_index, extend(key, pos_group)) != MISSING:
+            longest = size
+    return longest

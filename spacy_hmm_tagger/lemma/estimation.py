@@ -183,7 +183,20 @@ def _count_contexts(
     return sum_by_key(np.concatenate(cells), np.ones(sum(map(len, cells))))
 
 
-def _fit_edits(rows: list[_Row]) -> Edits:
+def _novel_shares(rows: list[_Row], is_novel: list[bool], groups: np.ndarray) -> np.ndarray:
+    """By label. Each group's share is smoothed towards that of the next coarser one."""
+    members = np.array([row.groups for row in rows])
+    shares = np.zeros(len(groups))
+    for level in (BY_POS, BY_TAG, BY_LABEL):
+        totals, novel = (
+            np.bincount(members[:, level], weights, 3 * len(groups))[groups[:, level]]
+            for weights in (None, is_novel)
+        )
+        shares = (np.maximum(novel - 1, 0) + SMOOTHING * shares) / (totals + SMOOTHING)
+    return (shares * SHARE_STEPS).astype(np.uint16)
+
+
+def _fit_edits(rows: list[_Row], groups: np.ndarray) -> Edits:
     step = len(rows) // _MAX_EXAMPLES + 1
     rows = rows[::step]
     between = {
@@ -214,6 +227,11 @@ def _fit_edits(rows: list[_Row]) -> Edits:
     shares, _ = witten_bell(owners, counts, len(contexts), SMOOTHING)
     order = np.lexsort((-shares, owners))
     kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < _MAX_SHARES]
+    is_novel = [
+        row.lower.startswith(row.lower_lemma)
+        and (END, (row.lower[len(row.lower_lemma) :], "")) not in usable
+        for row in rows
+    ]
     return Edits(
         cuts=Strings.of([cut for cut, _ in distinct]),
         puts=Strings.of([put for _, put in distinct]),
@@ -221,6 +239,7 @@ def _fit_edits(rows: list[_Row]) -> Edits:
         sizes=np.bincount(owners[kept]),
         edits=cells[kept] % 2**16,
         shares=np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),
+        novel_shares=_novel_shares(rows, is_novel, groups),
     )
 
 
@@ -275,7 +294,7 @@ def fit_lemmatizer(
     ]
     return LemmaParameters(
         _known_lemmas(rows),
-        _fit_edits(rows),
+        _fit_edits(rows, groups),
         _fit_casing(rows, groups),
         _known_scripts(words),
         has_dotless_i,

@@ -13,7 +13,18 @@ from ..data.characters import TABLED, code_points, decode, encode, normalised
 from ..data.labels import Label
 from ..data.strings import Spans, Strings
 from ..hmm.spelling import BIG, LETTER, SMALL, UPPER, character, character_table, fold_word
-from .edits import EDIT, END, MAX_CONTEXT, Editor, Scratch, apply_edits, best_edits, key_of
+from .edits import (
+    EDIT,
+    END,
+    MAX_CONTEXT,
+    NOVEL_ODDS,
+    Editor,
+    Scratch,
+    apply_edits,
+    best_edits,
+    key_of,
+    longest_stem,
+)
 from .parameters import (
     ANY_CASE,
     BLOCK_BITS,
@@ -22,6 +33,7 @@ from .parameters import (
     KEEP_CASE,
     MAX_EDIT,
     N_BLOCKS,
+    SHARE_STEPS,
     Edits,
     KnownLemmas,
     LemmaParameters,
@@ -100,7 +112,11 @@ def _edit(
     scratch: Scratch,
 ) -> int:
     """Make an unknown word's lemma in the scratch, and return its length."""
-    first, last = best_edits(editor, lower, tables.groups[label], scratch)
+    first, last, odds = best_edits(editor, lower, tables.groups[label], scratch)
+    if editor.novel_shares[label] * NOVEL_ODDS > odds * SHARE_STEPS:
+        stem = longest_stem(editor, lower, tables.groups[label, BY_POS])
+        if stem:
+            word, lower, first, last = word[:stem], lower[:stem], 0, 0
     if editor.edits[last]["put_size"] and not _is_letter(tables, word[len(word) - 1]):
         last = 0
     casing = tables.casing[label, case]
@@ -213,6 +229,7 @@ def _build_editor(
         context_starts=starts_of(edits.sizes),
         context_edits=edits.edits.astype(np.uint16),
         context_shares=edits.shares.astype(np.uint16),
+        novel_shares=edits.novel_shares.astype(np.uint16),
         lemma_index=hash_table(lemma_keys * BASE + pos_of_group[known.groups]),  # as `extend`
     )
 

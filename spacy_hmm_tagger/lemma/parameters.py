@@ -47,6 +47,7 @@ class Edits(NamedTuple):
     sizes: np.ndarray  # by context: how many of the edits and shares below are its own
     edits: np.ndarray
     shares: np.ndarray  # what they leave over goes to the next shorter context
+    novel_shares: np.ndarray  # by label: of the words that lose an ending which no edit has
 
 
 class LemmaParameters(NamedTuple):
@@ -98,6 +99,7 @@ def pack_lemmatizer(parameters: LemmaParameters) -> Packed:
     section.array("context_sizes", edits.sizes, "u1")
     section.array("edits", edits.edits, "u2")
     section.array("shares", edits.shares, "u2")
+    section.array("novel_shares", edits.novel_shares, "u2")
     section.array("casing", casing, "u1")
     section.array("scripts", scripts, "u1")
     section.array("has_dotless_i", np.array([has_dotless_i]), "u1")
@@ -116,7 +118,7 @@ def _read_known(section: SectionReader, n_labels: int) -> KnownLemmas:
     return KnownLemmas(words, sizes, groups, cases, numbers, lemmas)
 
 
-def _read_edits(section: SectionReader) -> Edits:
+def _read_edits(section: SectionReader, n_labels: int) -> Edits:
     cuts = section.strings("cuts")
     puts = section.strings("puts", len(cuts))
     is_short = all(len(text) <= MAX_EDIT for text in puts.tolist())
@@ -125,14 +127,15 @@ def _read_edits(section: SectionReader) -> Edits:
     sizes = section.array("context_sizes", "u1", contexts.shape)
     edits = section.array("edits", "u2", (int(sizes.sum()),), most=len(cuts) - 1)
     shares = section.array("shares", "u2", edits.shape, least=1)
-    return Edits(cuts, puts, contexts, sizes, edits, shares)
+    novel_shares = section.array("novel_shares", "u2", (n_labels,))
+    return Edits(cuts, puts, contexts, sizes, edits, shares, novel_shares)
 
 
 def unpack_lemmatizer(packed: object, n_labels: int) -> LemmaParameters:
     section = SectionReader(packed)
     return LemmaParameters(
         _read_known(section, n_labels),
-        _read_edits(section),
+        _read_edits(section, n_labels),
         section.array("casing", "u1", (n_labels, N_CASES), most=CAPITALISE),
         section.array("scripts", "u1", (N_BLOCKS,), most=1).astype(bool),
         bool(section.array("has_dotless_i", "u1", (1,), most=1)[0]),

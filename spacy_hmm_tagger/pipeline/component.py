@@ -33,6 +33,10 @@ class Prediction(NamedTuple):
     sets_sentences: bool
 
 
+def _is_parsed(doc: Doc) -> bool:
+    return len(doc) > 0 and doc.has_annotation("DEP")  # an empty Doc claims every annotation
+
+
 class HMMTagger(Pipe):
     """Sets tag, pos, morph and lemma from one hidden Markov chain, fitted by `initialize`."""
 
@@ -100,7 +104,7 @@ class HMMTagger(Pipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Decode the Docs without changing them."""
-        groups = groupby(docs, lambda doc: self.sentences and doc.has_annotation("DEP"))
+        groups = groupby(docs, lambda doc: self.sentences and _is_parsed(doc))
         return [
             self._predict(table, self.sentences and not is_parsed)  # a parse fixes its sentences
             for is_parsed, group in groups

@@ -4,17 +4,44 @@ Around an apostrophe, a hyphen or a full stop, and in scripts with no spaces, it
 that make the likeliest words: Maltese "Il-", "kelb", and Welsh "Mae", "'r".
 """
 
+import re
+from typing import NamedTuple
+
 import numpy as np
 
 from ..compiled.jit import helper, kernel
+from ..data.strings import Strings
 from .dictionary import Dictionary, entry_of, key_of
-from .symbols import IDEOGRAPH, KATAKANA, SPACE
+from .symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE
 from .text import ASK, NO, YES, Text, is_alphanumeric
 
 _APOSTROPHE, _HYPHEN, _STOP = b"'-."
+_EMOJI_STYLE = 0xFE0F
 _MAX_WORD = 32  # characters
 # -ln P(an unknown word): once, for each character, and again for each that is punctuation.
 _UNKNOWN_COST, _CHARACTER_COST, _PUNCTUATION_COST = 8.0, 2.0, 3.0
+_HYPHENATED = re.compile(r"\w-\w")
+
+
+class Habits(NamedTuple):
+    """What a model's words show as a whole."""
+
+    log_total: float
+    keeps_hyphens: bool  # whether more words have a hyphen inside than are one
+
+
+def habits_of(forms: Strings, counts: np.ndarray) -> Habits:
+    rows = np.flatnonzero(forms.contains(b"-"))
+    inside, alone = (forms.take(rows).test(test) for test in (_HYPHENATED.search, "-".__eq__))
+    keeps_hyphens = counts[rows[inside]].sum() > counts[rows[alone]].sum()
+    return Habits(float(np.log(counts.sum(dtype=float) + 1)), bool(keeps_hyphens))
+
+
+@helper
+def _is_inner_hyphen(text: Text, i: int) -> bool:
+    if text.folded[i] != _HYPHEN:
+        return False
+    return is_alphanumeric(text.symbols[i - 1]) and is_alphanumeric(text.symbols[i + 1])
 
 
 @helper
@@ -37,6 +64,8 @@ def _is_open(text: Text, cuts: np.ndarray, gap: int) -> bool:
     if cuts[gap]:
         return _is_lone_mark(text, cuts, gap) or _is_lone_mark(text, cuts, gap - 1)
     before, after = text.folded[gap - 1], text.folded[gap]
+    if after == _STOP:  # spaCy takes any small letter before a full stop for an abbreviation
+        return text.symbols[gap - 1] == LOWER and text.symbols[gap - 2] <= SPACE
     return before == _APOSTROPHE or before == _HYPHEN or after == _APOSTROPHE or after == _HYPHEN
 
 
@@ -44,7 +73,7 @@ def _is_open(text: Text, cuts: np.ndarray, gap: int) -> bool:
 def _choose(
     text: Text,
     dictionary: Dictionary,
-    log_total: float,
+    habits: Habits,
     cuts: np.ndarray,
     gaps: np.ndarray,
     costs: np.ndarray,
@@ -58,13 +87,19 @@ def _choose(
             if first < stop - 1 and gaps[stop] - gaps[first] > _MAX_WORD:
                 break
             for at in range(gaps[first], gaps[first + 1]):
-                is_letter = is_alphanumeric(text.symbols[at])
+                is_kept = habits.keeps_hyphens and _is_inner_hyphen(text, at)
+                is_letter = is_alphanumeric(text.symbols[at]) or is_kept
                 unknown_cost += _CHARACTER_COST + _PUNCTUATION_COST * (not is_letter)
             count = entry_of(dictionary, key_of(text.folded, gaps[first], gaps[stop]))["as_word"]
-            cost = log_total - np.log(count) if count else np.inf if spans_cut else unknown_cost
+            cost = np.inf if spans_cut else unknown_cost
+            cost = habits.log_total - np.log(count) if count else cost
             if costs[first] + cost < costs[stop]:
                 costs[stop], previous[stop] = costs[first] + cost, first
-            spans_cut |= cuts[gaps[first]]
+            gap = gaps[first]
+            at_hyphen = first > 0 and (
+                _is_inner_hyphen(text, gap) or _is_inner_hyphen(text, gap - 1)
+            )
+            spans_cut |= cuts[gap] and not (habits.keeps_hyphens and at_hyphen)
     kept = len(gaps) - 1
     for k in range(len(gaps) - 2, 0, -1):
         cuts[gaps[k]] = previous[kept] == k
@@ -72,13 +107,13 @@ def _choose(
 
 
 @kernel
-def correct(text: Text, dictionary: Dictionary, log_total: float, cuts: np.ndarray) -> None:
+def correct(text: Text, dictionary: Dictionary, habits: Habits, cuts: np.ndarray) -> None:
     """Change the cuts in place."""
     for gap in range(1, len(cuts)):
         is_ideographic = text.symbols[gap] == IDEOGRAPH or text.symbols[gap - 1] == IDEOGRAPH
-        cuts[gap] = (cuts[gap] or is_ideographic or text.forced[gap] == YES) and text.forced[
-            gap
-        ] != NO
+        follows_emoji = text.folded[gap - 1] == _EMOJI_STYLE  # spaCy takes it for a letter
+        is_cut = cuts[gap] or is_ideographic or follows_emoji or text.forced[gap] == YES
+        cuts[gap] = is_cut and text.forced[gap] != NO
     gaps, n = np.empty(len(cuts), np.int64), 0
     costs, previous = np.empty(len(cuts), np.float64), np.empty(len(cuts), np.int64)
     for gap in range(1, len(cuts) - 1):
@@ -89,5 +124,5 @@ def correct(text: Text, dictionary: Dictionary, log_total: float, cuts: np.ndarr
             n += 1
             if not is_open:
                 if n > 2:
-                    _choose(text, dictionary, log_total, cuts, gaps[:n], costs, previous)
+                    _choose(text, dictionary, habits, cuts, gaps[:n], costs, previous)
                 gaps[0], n = gap, int(not is_space)

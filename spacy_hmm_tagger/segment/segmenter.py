@@ -12,7 +12,7 @@ from ..data.strings import NO_STRINGS, Strings, join
 from .characters import Characters, read_characters
 from .classifier import SLOT_BITS, GapModel
 from .context import Tokens
-from .correction import correct
+from .correction import correct, habits_of
 from .dictionary import ENTRY, NO_RULE, build_dictionary
 from .layout import Layout, find_words
 from .multiwords import RULE, WORD, Expander, choose_rules
@@ -66,7 +66,7 @@ class Segmenter:
         forms, entries, learnt = parameters
         self._learnt = learnt = learnt or _by_priors_alone()
         self._dictionary = build_dictionary(forms, entries)
-        self._log_total = float(np.log(entries["as_word"].sum(dtype=float) + 1))
+        self._habits = habits_of(forms, entries["as_word"]) if rules else None
         self._tokens = GapModel(learnt.token_decisions, token_prior(), learnt.token_weights)
         self._sentences = GapModel(
             learnt.sentence_decisions, sentence_prior(), learnt.sentence_weights
@@ -80,8 +80,8 @@ class Segmenter:
         cuts = find_cuts(text, self._tokens, self._dictionary)
         if self.rules:
             self.rules.cut(characters.codes, cuts)
-            if len(self.parameters.forms):
-                correct(text, self._dictionary, self._log_total, cuts)
+            if self._habits and len(self.parameters.forms):
+                correct(text, self._dictionary, self._habits, cuts)
         return Tokens(*token_spans(text.symbols, cuts, characters.starts))
 
     def _lay_out(self, texts: Strings, spelled_only: bool = False) -> tuple[Layout, Text]:

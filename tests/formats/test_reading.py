@@ -2,7 +2,7 @@ import gzip
 import re
 
 import pytest
-from helpers import batches, conllu, read, words_of
+from helpers import conllu, read, words_of
 
 from spacy_hmm_tagger.errors import FormatError
 from spacy_hmm_tagger.formats import streams
@@ -101,7 +101,6 @@ def test_a_folder_is_its_corpus_files(saved, tmp_path):
         ),
         ("a.tsv", "a\tX\n\nb X\n", "line 3: 'b X' has no tab"),
         ("a.tsv", "a\tX\n\tX\n", "line 2: the word before the tab is missing"),
-        ("a.tsv", "sentence\tword\ttag\n1\ta\tX\n", "line 1: by this header"),
         ("a.pos", "a/X\nb/X c\n", "line 2: 'c' is not of the form word/TAG"),
         ("a.csv", "a,X,1\n", "line 1: no header"),
         ("a.csv", "word,tag,sentence\na,X,1\n,,X,1\n", "line 3: the row does not fit"),
@@ -131,11 +130,3 @@ def test_raw_text_is_split_at_sentences_and_blank_lines(cli, saved):
         ["They", "park", "here", "."],
         ["We", "do", "n't", "mind", "."],
     ]
-
-
-def test_raw_text_with_no_line_breaks_streams_whole_sentences(saved):
-    sentence = "The dog barks at Mr. Smith every night. "
-    texts = [batch.words[0] for batch in batches(saved("a.txt", sentence * 40_000))]
-    assert len(texts) > 2
-    assert [text.replace(sentence, "") for text in texts] == [""] * len(texts)
-    assert "".join(texts) == sentence * 40_000

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import spacy
-from helpers import ROOT, SAMPLE, conllu, python, read, read_tagged
+from helpers import ROOT, SAMPLE, conllu, python, read
 from spacy.cli.train import train
 from spacy.util import load_config
 
@@ -23,7 +23,7 @@ def trained(folder, config="default.cfg", **overrides):
 )
 def test_a_config_gives_the_model_of_the_whole_corpus(tmp_path, config, variant, labels):
     nlp = trained(tmp_path, config)
-    expected = HMM.train(read_tagged(SAMPLE / "train.conllu"), variant, labels=labels, lang="en")
+    expected = HMM.train(SAMPLE / "train.conllu", variant, labels=labels, lang="en")
     assert nlp.get_pipe("hmm_tagger").hmm.to_bytes() == expected.to_bytes()
     assert 0.6 < nlp.meta["performance"]["tag_acc"] < 1
 

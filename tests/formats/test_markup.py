@@ -1,0 +1,89 @@
+"""Vertical files and XML come out ready to index."""
+
+from xml.etree import ElementTree
+
+import pytest
+from helpers import read, write
+
+from spacy_hmm_tagger.formats import streams
+
+VERTICAL = """<text id="a&amp;b">
+<head>
+Geese
+</head>
+<p>
+<s>
+We
+<hi rend="i">
+book
+</hi>
+<lb/>
+rooms
+&amp;
+cars
+<g/>
+.
+</s>
+</p>
+</text>
+"""
+
+
+def first_cells(text):
+    return [line.split("\t")[0] for line in text.splitlines()]
+
+
+@pytest.mark.parametrize("piece", [5, streams.CHUNK_BYTES])
+def test_markup_stays_in_place(cli, monkeypatch, piece):
+    monkeypatch.setattr(streams, "CHUNK_BYTES", piece)
+    tagged = cli("tag", write("a.vrt", VERTICAL))
+    assert first_cells(tagged) == VERTICAL.splitlines()
+    assert "book\tVBP\tbook\n" in tagged and "&amp;\tCC\t&amp;\n" in tagged
+    assert read("a.vrt") == [[("Geese",)], [(word,) for word in "We book rooms & cars .".split()]]
+
+
+def test_further_columns_stay(cli):
+    tagged = cli("tag", write("a.vrt", "<s>\nwas\tX\twas\tB-NP\t7\n</s>\n"))
+    assert tagged == "<s>\nwas\tVBD\tbe\tB-NP\t7\n</s>\n"
+
+
+@pytest.mark.parametrize("name", ["a.vrt", "a.tt"])
+@pytest.mark.parametrize("stop", [".\tSENT", "."])
+def test_sentences_end_without_blank_lines(cli, monkeypatch, name, stop):
+    monkeypatch.setattr(streams, "CHUNK_BYTES", 5000)
+    sentence = "Dogs\tNNS\nbark\tVVP\n" if "\t" in stop else "Dogs\nbark\n"
+    write(name, f"{sentence}{stop}\n" * 3000)
+    assert read(name) == [[("Dogs",), ("bark",), (".",)]] * 3000
+
+
+def test_xml_becomes_vertical_with_sentences(cli):
+    text = '<t id="1"><head>Geese</head><p>We <hi>book</hi> R&amp;D. It is &lt;b&gt;.</p></t>'
+    tagged = cli("tag", write("a.xml", text))
+    sentences = ElementTree.fromstring(tagged).iter("s")
+    assert ["".join(s.itertext()).split()[::3] for s in sentences] == [
+        ["Geese"],
+        ["We", "book", "R&D", "."],
+        ["It", "is", "<", "b", ">", "."],
+    ]
+    assert first_cells(tagged)[:3] == ['<t id="1">', "<head>", "<s>"]
+
+
+def test_sentences_that_would_not_nest_leave_the_xml_well_formed(cli):
+    tagged = cli("tag", write("a.xml", "<p>We left <hi>early. They stayed</hi> late.</p>"))
+    assert ElementTree.fromstring(tagged).find(".//hi") is not None
+
+
+def test_no_external_entity_is_read(cli, refused):
+    write("private.txt", "secret")
+    write("a.xml", '<!DOCTYPE p [<!ENTITY e SYSTEM "private.txt">]><p>We saw &e;.</p>')
+    assert "a.xml" in refused("tag", "a.xml")
+
+
+def test_broken_xml_names_its_line(refused):
+    assert "a.xml, line 2" in refused("tag", write("a.xml", "<p>\n<b></p>"))
+
+
+def test_a_lexicon_may_have_treetaggers_lines(cli):
+    write("lexicon.txt", "slack\tNNP slack\nping\tVBP ping\tVB ping\nthem\n")
+    tagged = cli("tag", "--lexicon", "lexicon.txt", "--to", "slash", stdin="We ping them on slack")
+    assert tagged == "We/PRP ping/VBP them/PRP on/IN slack/NNP\n"
