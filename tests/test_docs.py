@@ -1,4 +1,4 @@
-"""Runs the examples: `pycon` blocks as doctests, and `sh` blocks in bash.
+"""Runs the examples: `pycon` blocks as doctests, `python` blocks as scripts, `sh` in bash.
 
 `shell` blocks install, download or start servers; CI and the project's tests cover those.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -40,6 +40,14 @@ def test_python_examples(page, clone):
     assert attempted and not failed
 
 
+@pages_with("python")
+def test_examples_with_other_packages(page):
+    script = blocks(page, "python")
+    for package in re.findall("textacy|en_core_web_sm", script):
+        pytest.importorskip(package)
+    exec(script, {})
+
+
 @pytest.mark.skipif(not shutil.which("bash"), reason="no bash")
 @pages_with("sh")
 def test_shell_examples(page, clone):
@@ -58,6 +66,7 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_ci_runs_the_readmes_test_command():
-    (command,) = (line for line in blocks(PAGES[0], "shell").splitlines() if "pytest" in line)
-    assert command in (ROOT / ".ci" / "run").read_text("utf-8").splitlines()
+def test_ci_runs_the_readmes_commands_in_order():
+    first, second = filter(None, blocks(PAGES[0], "shell").splitlines())
+    lines = (ROOT / ".ci" / "run").read_text("utf-8").splitlines()
+    assert lines.index(first) < lines.index(second)

@@ -105,7 +105,7 @@ def test_the_rule_for_outputs_holds_on_the_cluster(client, tmp_path):
         assert path.read_text() == content
 
 
-def test_a_dataframe_column(client):
+def test_a_dataframe_column(client, tmp_path):
     dataframe = pytest.importorskip("dask.dataframe")
     frame = dataframe.from_dict(
         {"text": ["Prices fell. We left.", None, "", "The book"]}, npartitions=2
@@ -113,3 +113,5 @@ def test_a_dataframe_column(client):
     tagged = tag_column(frame["text"]).compute()
     assert tagged["tags"].tolist() == [["NNS", "VBD", ".", "PRP", "VBD", "."], [], [], ["DT", "NN"]]
     assert tagged["words"][3] == ["The", "book"]
+    tag_column(frame).to_parquet(tmp_path)  # a table of one column stands for that column
+    assert list(dataframe.read_parquet(tmp_path).compute()["lemmas"][0][:2]) == ["price", "fall"]
