@@ -13,10 +13,34 @@ if TYPE_CHECKING:
 
 _LISTS = {"words": "word", "tags": "tag", "pos": "pos", "lemmas": "lemma"}
 
+arrow, pandas = on_demand("pyarrow"), on_demand("pandas")
+
+
+class _ListsType(pandas.ArrowDtype):  # type: ignore[name-defined]
+    """A Parquet file records this name, and pandas cannot read back that of an Arrow list."""
+
+    def __str__(self) -> str:
+        return "object"
+
+    @classmethod
+    def construct_array_type(cls) -> type:
+        return _Lists
+
+
+class _Lists(pandas.arrays.ArrowExtensionArray):  # type: ignore[name-defined]
+    """Lists of strings with a declared type, without which Dask's `to_parquet` fails."""
+
+    @property
+    def dtype(self) -> _ListsType:
+        return _ListsType(super().dtype.pyarrow_dtype)
+
+
+@on_demand("dask.dataframe.extensions").make_array_nonempty.register(_ListsType)
+def _example_of(dtype: _ListsType) -> _Lists:
+    return _Lists(arrow.array([["a"], None], dtype.pyarrow_dtype))
+
 
 def _tag_partition(texts: "pd.Series", hmm: HMM) -> "pd.DataFrame":
-    """The lists are Arrow's, which is what lets `to_parquet` know their type."""
-    arrow, pandas = on_demand("pyarrow"), on_demand("pandas")
     table = hmm.annotate(texts).to_arrow()
     starts = table["doc"].to_numpy().searchsorted(np.arange(len(texts) + 1))
     columns = {
@@ -26,7 +50,7 @@ def _tag_partition(texts: "pd.Series", hmm: HMM) -> "pd.DataFrame":
         for name, column in _LISTS.items()
         if column in table.column_names
     }
-    arrays = {name: pandas.arrays.ArrowExtensionArray(lists) for name, lists in columns.items()}
+    arrays = {name: _Lists(lists) for name, lists in columns.items()}
     return pandas.DataFrame(arrays, index=texts.index)
 
 

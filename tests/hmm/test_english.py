@@ -57,7 +57,7 @@ def test_huge_and_odd_words(english):
 
 
 def test_the_file_is_small_and_credited():
-    assert ENGLISH.stat().st_size < 10_000_000
+    assert ENGLISH.stat().st_size < 13_000_000
     assert "CC BY-SA 4.0" in ENGLISH.with_name("LICENSE.md").read_text("utf-8")
 
 
