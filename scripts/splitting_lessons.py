@@ -1,5 +1,6 @@
 """Turns a teacher's paragraphs into text that a segmenter can learn from."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,9 @@ from spacy_hmm_tagger.data.batch import DOCUMENT, SENTENCE, Batch, Multiwords
 from spacy_hmm_tagger.data.characters import normalised_word
 from spacy_hmm_tagger.data.strings import Strings
 
-EVIDENCE = 5  # sightings, before a word counts as a clitic
+EVIDENCE = 5  # sightings, before a word counts as a clitic, or an abbreviation as known
+_ABBREVIATION = re.compile(r"[^\W\d][\w.]*\.")
+_HALF_WORD = re.compile(r".*\w-|-[^\W\d].*")  # spaCy leaves "low-" whole, and treebanks do not
 
 Record = dict[str, Any]
 
@@ -40,12 +43,25 @@ def _paragraphs(records: Iterable[Record]) -> Iterator[list[Record]]:
     yield paragraph
 
 
-def sample_of_prose(records: Iterable[Record], n_words: int) -> list[Record]:
-    """Whole paragraphs, chosen by a hash. One of a single sentence shows no boundary."""
-    paragraphs = [paragraph for paragraph in _paragraphs(records) if len(paragraph) > 1]
-    paragraphs.sort(key=lambda paragraph: zlib.crc32(" ".join(paragraph[0]["words"]).encode()))
-    sizes = np.cumsum([sum(len(r["words"]) for r in paragraph) for paragraph in paragraphs])
-    return list(chain.from_iterable(paragraphs[: sizes.searchsorted(n_words)]))
+def sample_of_prose(records: Iterable[Record], n_words: int, gold: Iterable[Batch]) -> list[Record]:
+    """Whole paragraphs, in the order of a hash, and then those with words that need evidence.
+
+    Those are abbreviations, and words that the treebank splits, such as a misspelt "owner|s".
+    """
+    split = {form.lower() for batch in gold for form in batch.multiwords.forms.distinct()}
+    paragraphs = [(p, [word for r in p for word in r["words"]]) for p in _paragraphs(records)]
+    paragraphs.sort(key=lambda pair: zlib.crc32(" ".join(pair[1]).encode()))
+    chosen, size, seen = [], 0, Counter[str]()
+    for paragraph, words in paragraphs:
+        if any(map(_HALF_WORD.fullmatch, words)):
+            continue
+        doubtful = [w for w in words if _ABBREVIATION.fullmatch(w) or w.lower() in split]
+        shows_ends = len(paragraph) > 1 and size < n_words
+        if shows_ends or any(seen[word] < EVIDENCE for word in doubtful):
+            chosen += paragraph
+            size += len(words) * shows_ends
+            seen.update(doubtful)
+    return chosen
 
 
 def spaced_batch(records: list[Record], known_clitics: set[tuple[str, str]]) -> Batch:

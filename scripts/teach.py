@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from opening_lessons import openings
 from spacy.util import minibatch
 from splitting_lessons import Record, clitics, sample_of_prose, spaced_batch
 from wordnet_lemmas import WordNet
@@ -57,6 +58,7 @@ class Conventions:
             if confidence >= least_confidence:
                 seen[normalised_word(word).lower(), tag][right] += 1
                 seen["", tag][right] += 1
+        self._words = {normalised_word(word) for batch in gold for word in batch.words.distinct()}
         self._rules = {
             key: self._rule(key[1], counts)
             for key, counts in seen.items()
@@ -70,10 +72,14 @@ class Conventions:
             commonest if n >= counts.total() * (AGREED if commonest == tag else CONVENTION) else ""
         )
 
+    def _is_new_sign(self, word: str) -> bool:
+        """The teacher guesses at these, and the model knows better from Unicode."""
+        return not any(map(str.isalnum, word)) and normalised_word(word) not in self._words
+
     def __call__(self, record: Record) -> list[str]:
         return [
             self._rules.get((normalised_word(word).lower(), tag), self._rules.get(("", tag), ""))
-            if confidence >= self._least_confidence
+            if confidence >= self._least_confidence and not self._is_new_sign(word)
             else ""
             for word, tag, confidence in zip(
                 record["words"], record["tags"], record["confidence"], strict=True
@@ -139,9 +145,10 @@ def main(
     gold_counts = count(gold, recipe.wanted)
     alone = HMM(fit(gold_counts, recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
-    counts = count(lessons(alone.model, records(labelled / "train"), conventions), recipe.wanted)
-    counts = counts.weighted(weight)
-    prose = sample_of_prose(records(labelled / "train"), split_words)
+    batches = list(lessons(alone.model, records(labelled / "train"), conventions))
+    batches += openings(gold, batches)
+    counts = count(batches, recipe.wanted).weighted(weight)
+    prose = sample_of_prose(records(labelled / "train"), split_words, gold)
     if prose and alone.model.learnt_segmenter:
         splits = count([spaced_batch(prose, clitics(gold))], recipe.wanted).segments
         counts = replace(counts, segments=splits)

@@ -80,5 +80,8 @@ class WordNet:
 
     def lemmas(self, pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """For the given pairs of word and tag, and for all irregular forms."""
+        pairs = (
+            pair for pair in pairs if pair[1] not in ("JJ", "RB")
+        )  # those are their own lemmas
         found = {pair: self.lemma(*pair) for pair in sorted({*pairs, *self.irregular_forms()})}
         return {pair: lemma for pair, lemma in found.items() if lemma}

@@ -33,6 +33,7 @@ _REPLACEMENTS = {
     **dict.fromkeys(_INVISIBLE, ""),
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _COMPATIBLE},
     **dict.fromkeys(map(ord, "’ʼ´"), "'"),
+    **dict.fromkeys((0x2010, 0x2011, 0x2212), "-"),  # two hyphens, and the minus sign
 }
 _VOWEL_AND_FINAL_JAMO = slice(0x1160, 0x1200)  # they compose with what precedes, as marks do
 

@@ -16,4 +16,6 @@ INLINE = (
     )
     - BLOCKS
 )
-BREAKS = frozenset({"br", "cb", "l", "lb", "pb", "w"})  # inline, but between words
+# These may stand inside a sentence, but between words.
+BREAKS = frozenset("br cb fn footnote forename gloss l lb note pb stage surname w".split())
+ALTERNATIVES = frozenset({"app", "choice", "subst"})  # each of their children has words of its own

@@ -27,8 +27,10 @@ _CUTS = (
 _TAIL = 256
 
 
-def _cut(data: bytes) -> int:
-    return next((end for size, cut in _CUTS if len(data) > size and (end := cut(data))), 0)
+def likely_end(data: bytes, n_before: int = 0) -> int:
+    """Where to cut a text that has had so many bytes before these, or 0."""
+    cuts = (cut(data) for size, cut in _CUTS if n_before + len(data) > size)
+    return next(filter(None, cuts), 0)
 
 
 def _batches_of_one_text(parts: Iterable[bytes]) -> Iterator[Batch]:
@@ -46,7 +48,7 @@ def read(source: Source) -> Iterator[Batch]:
     first_lines = []
 
     def parts() -> Iterator[bytes]:
-        for chunk in chunks(source, len if is_typed(source) else _cut, _SHRINK):
+        for chunk in chunks(source, len if is_typed(source) else likely_end, _SHRINK):
             first_lines.append(chunk.first_line)
             yield chunk.data
         if not first_lines:  # an empty file is an empty text
@@ -61,7 +63,7 @@ def read(source: Source) -> Iterator[Batch]:
 def _parts_of(data: bytes) -> Iterator[bytes]:
     start, size = 0, TEXT_BYTES
     while start + size < len(data):
-        if end := _cut(data[start : start + size]):
+        if end := likely_end(data[start : start + size]):
             yield data[start : start + end]
         start, size = start + end, TEXT_BYTES if end else 2 * size
     yield data[start:]

@@ -15,10 +15,10 @@ import numpy as np
 from ..data.batch import DOCUMENT, PARAGRAPH, Batch, Original
 from ..data.strings import Strings
 from .base import Source
-from .markup import BLOCKS, BREAKS, INLINE, SENTENCES
+from .markup import ALTERNATIVES, BLOCKS, BREAKS, INLINE, SENTENCES
 from .streams import MAX_CHUNK_BYTES, open_binary
 from .tabular.vertical import NAME, VerticalWriter
-from .text import TEXT_BYTES
+from .text import TEXT_BYTES, likely_end
 
 _IN_ATTRIBUTES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _OPENS, _CLOSES, _ALONE = 1, -1, 0  # what a line of markup does to the depth
@@ -33,12 +33,12 @@ class _Element:
 
     @property
     def is_block(self) -> bool:
-        """An element of an unknown name is inline if text stands beside it."""
+        """An element of an unknown name is inline if text stands beside it or its parent."""
         if self.parent and self.parent.has_text and self.name == "title":
             return False
         if self.name in BLOCKS or self.name in INLINE or self.name in BREAKS:
             return self.name in BLOCKS
-        return self.parent is None or not self.parent.has_text
+        return self.parent is None or not self.parent.has_text and self.parent.is_block
 
     @property
     def is_in_sentence(self) -> bool:
@@ -59,11 +59,14 @@ class _Markup:
         """What stands for it in the text."""
         if self.element is None or self.element.joins_word:
             return ""
-        return "\n\n" if self.element.is_block else " " if self.element.name in BREAKS else ""
+        if self.element.is_block:
+            return "\n\n"
+        parent = self.element.parent
+        return " " if self.element.name in BREAKS or parent and parent.name in ALTERNATIVES else ""
 
 
 class _Collector:
-    """Gathers the parser's events, and hands them on at the end of a block."""
+    """Gathers the parser's events, and hands them on at the end of a block or a sentence."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -130,6 +133,12 @@ class _Collector:
     def _text(self, text: str) -> None:
         if self._open and not text.isspace():
             self._open.has_text = True
+        if self._size >= TEXT_BYTES and self._open and not self._open.is_in_sentence:
+            data = text.encode()
+            if end := likely_end(data, self._size):  # a block may be a whole book
+                self._add(data[:end].decode(), end)
+                self.flush()
+                text = data[end:].decode()
         self._add(text, len(text))
 
     def flush(self) -> None:
@@ -191,7 +200,17 @@ def _write(markups: Sequence[_Markup], batch: Batch, columns: Sequence[str] | No
     return b"".join([*parts, lines.data[done:]])
 
 
+def _close_up_joined_words(events: list[str | _Markup]) -> None:
+    """The line break around <lb break="no"/> is no space."""
+    for place, event in enumerate(events):
+        if isinstance(event, _Markup) and event.element and event.element.joins_word:
+            for neighbour, strip in ((place - 1, str.rstrip), (place + 1, str.lstrip)):
+                if 0 <= neighbour < len(events) and isinstance(text := events[neighbour], str):
+                    events[neighbour] = strip(text)
+
+
 def _batch_of(events: list[str | _Markup], source: Source, continues: bool) -> Batch:
+    _close_up_joined_words(events)
     parts, size, markups = [], 0, []
     for event in events:
         if not isinstance(event, str):

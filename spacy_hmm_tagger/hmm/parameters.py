@@ -7,6 +7,8 @@ import numpy as np
 from ..data.strings import Strings
 from .states import States
 
+MAX_VALUES = 64  # feature values that the unknown-word model tells apart, with 0 for none
+MAX_LABEL_VALUES = 12
 SHARE_STEPS = 2**16  # suffix shares are whole multiples of one over this
 
 
@@ -45,11 +47,14 @@ class KnownWords(NamedTuple):
 
 
 class ClassWeights(NamedTuple):
-    """P(class | spelling), by logistic regression."""
+    """P(class | spelling), and the odds of feature values within a class, by regression."""
 
     endings: Strings  # what most often extends a known word into another, such as -s
     slots: np.ndarray  # the hashed features that have weights, in order
     weights: np.ndarray  # int8 (slot, class - 1)
+    label_values: np.ndarray  # (label, k): the numbers of its feature values, from 1, or 0
+    value_weights: np.ndarray  # int8 (slot, value - 1)
+    sign_shares: np.ndarray  # (kind of sign, label); for those, it stands in for the regression
 
 
 class SuffixShares(NamedTuple):

@@ -7,6 +7,8 @@ from ..data.arrays import owners_of
 from ..errors import require_intact
 from ..storage.fields import Packed, SectionReader, SectionWriter
 from .parameters import (
+    MAX_LABEL_VALUES,
+    MAX_VALUES,
     CandidateLists,
     ClassWeights,
     KnownWords,
@@ -23,6 +25,7 @@ from .states import MAX_CLASSES, States
 from .unknown.candidates import MAX_LISTED
 from .unknown.features import MAX_ENDINGS, MAX_SUFFIX, SLOT_BITS, SUFFIX_KEY_BITS
 from .unknown.model import MAX_WEIGHT_ROWS
+from .unknown.signs import N_SIGNS
 
 _MAX_LOG = 40  # of a count
 
@@ -91,6 +94,10 @@ def _write_smoothed(section: SectionWriter, parameters: SmoothedParameters) -> N
     section.strings("endings", classes.endings)
     section.rising("clue_slots", classes.slots)
     section.array("clue_weights", classes.weights, "i1")
+    section.array("sign_shares", classes.sign_shares, "f8")
+    if classes.value_weights.size:
+        section.array("label_values", classes.label_values, "u1")
+        section.array("value_weights", classes.value_weights, "i1")
     section.rising("suffix_keys", suffixes.contexts)
     section.array("suffix_sizes", suffixes.sizes, "u1")
     section.array("suffix_labels", suffixes.labels, "u2")
@@ -176,7 +183,18 @@ def _read_class_weights(section: SectionReader, states: States) -> ClassWeights:
     slots = section.rising("clue_slots", 2**SLOT_BITS)
     require_intact(len(slots) <= MAX_WEIGHT_ROWS, "it has too many features")
     weights = section.array("clue_weights", "i1", (len(slots), states.n_classes - 1), least=-128)
-    return ClassWeights(endings, slots, weights)
+    signs = np.zeros((N_SIGNS, states.n_labels))
+    if "sign_shares" in section:
+        signs = section.array("sign_shares", "f8", signs.shape, most=1)
+    if "value_weights" not in section:
+        no_values = np.zeros((states.n_labels, 0))
+        return ClassWeights(endings, slots, weights, no_values, weights[:, :0], signs)
+    value_weights = section.array("value_weights", "i1", (len(slots), None), least=-128)
+    n_values = value_weights.shape[1]
+    values = section.array("label_values", "u1", (states.n_labels, None), most=n_values)
+    are_few = n_values < MAX_VALUES and values.shape[1] <= MAX_LABEL_VALUES
+    require_intact(are_few, "it has too many feature values")
+    return ClassWeights(endings, slots, weights, values, value_weights, signs)
 
 
 def _read_suffix_shares(section: SectionReader, n_labels: int) -> SuffixShares:

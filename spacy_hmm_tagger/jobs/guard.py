@@ -17,6 +17,7 @@ import numpy as np
 from ..data.batch import Batch
 from ..data.characters import stripped
 from ..data.labels import DETAILS
+from ..data.strings import Strings
 from ..errors import FormatError, shortened
 from ..files import PathLike, descriptor_of, refuse_url
 from ..formats.base import STANDARD_INPUT, Reading, Source, Writer
@@ -27,6 +28,7 @@ from .targets import Identity, Target, identity, source_identity
 
 MULTIWORDS = "multiword tokens"
 _PLACES = ("doc", "sentence", "start", "end")  # a writer with room for them always has them
+_FEW_ROWS = 3
 _HEAD_BYTES = 1024
 _RECOGNISERS: dict[str, Callable[[bytes], bool]] = {
     "model": looks_like_model,
@@ -57,6 +59,14 @@ def _kinds_read(batch: Batch) -> set[str]:
     kinds = {name for name, column in batch.columns.items() if column.filled().any()}
     kinds |= {MULTIWORDS} if len(batch.multiwords.firsts) else set()
     return kinds | (batch.original.extras() if batch.original else set())
+
+
+def _could_be_tags(cells: Strings) -> bool:
+    """Any table of two columns reads as a corpus, even one of ages or of translations."""
+    values = cells.take(np.flatnonzero(cells.filled())).distinct()
+    n_numbers = sum(not any(map(str.isalpha, v)) and any(map(str.isdigit, v)) for v in values)
+    are_words = len(values) == len(cells) > _FEW_ROWS and any(map(str.islower, values))
+    return 2 * n_numbers <= len(values) and not are_words
 
 
 def _kinds_written(batch: Batch, writer: Writer) -> set[str]:
@@ -163,14 +173,14 @@ class Guard:
 
     @staticmethod
     def _survey(target: Target, as_input: Reading | None) -> tuple[set[str], bool]:
-        """The kinds of content that the old file has, and whether it has words."""
+        """The kinds of content that the old file has, and whether it is a corpus."""
         known = FORMATS[target.writer.format]
         old = Source(str(target.path), known, as_input or Reading(target.encoding, tagged=True))
         kinds, has_words = set[str](), False
         try:
             for batch in old.batches():
                 kinds |= _kinds_read(batch)
-                has_words |= len(batch) > 0
+                has_words |= len(batch) > 0 and _could_be_tags(batch.column("tag"))
         except FormatError:
             if as_input:
                 raise

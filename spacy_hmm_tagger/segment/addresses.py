@@ -24,6 +24,7 @@ _URL = _ascii_set(_ALPHANUMERIC + "-._~:/?#[]@!$&'()*+,;=%|^")
 _NEVER_LAST = _ascii_set(".,;:!?'*([-")
 _STOP, _COLON, _AT, _SLASH, _OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = b".:@/()[]"
 _WWW, _MAILTO = _packed("www"), _packed("mailto:")
+_IRISH = _packed("o'")  # any other apostrophe is likelier to end an article, as in French
 _DOMAINS = tuple(map(_packed, ("com", "org", "net", "edu", "gov")))
 _MAX_NAME = 256  # of a host or a mailbox; it keeps the search linear
 
@@ -75,6 +76,8 @@ def find_address(codes: np.ndarray, symbols: np.ndarray, i: int, floor: int) -> 
     """The span of the address that a ".", ":" or "@" is part of, or an empty one."""
     if codes[i] == _AT:
         start, end = _name_start(_MAILBOX, codes, symbols, i, floor), i
+        if start - 2 >= floor and _read(codes, start - 2, 2) == _IRISH:
+            start = _name_start(_MAILBOX, codes, symbols, start - 1, floor)
         host_end = _run_end(_HOST, codes, symbols, i + 1)
         for at in range(i + 2, host_end):
             end = host_end if codes[at] == _STOP else end

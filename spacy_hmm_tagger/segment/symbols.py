@@ -78,6 +78,7 @@ def groups() -> np.ndarray:
     grouped = np.arange(N_SYMBOLS)
     grouped[_FIRST_ASCII : _FIRST_ASCII + len(_MARKS)] = list(map(_category, _MARKS))
     grouped[IS_TERMINAL] = TERMINAL
+    grouped[_marked(marks=",;:")] = symbol_of(",")  # "25%" says nothing about "25,"
     return grouped
 
 

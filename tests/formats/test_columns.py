@@ -31,6 +31,9 @@ LAYOUTS = [
         + CONLL_X.format(1, "Go", "go", "V", "VB"),
     ),
     ("a.conllu", "# global.columns = ID XPOS FORM\n1\tNNS\tDogs\n2\tVBP\tbark\n\n1\tVB\tGo\n"),
+    ("a.tsv", "# sent_id = 1\nDogs\tNNS\nbark\tVBP\n\n# sent_id = 2\nGo\tVB\n"),
+    ("a.csv", "file,sent,word,tag\na,1,Dogs,NNS\na,1,bark,VBP\nb,1,Go,VB\n"),
+    ("a.csv", "doc,paragraph,sent,word,tag\n1,1,1,Dogs,NNS\n1,1,1,bark,VBP\n1,2,1,Go,VB\n"),
     ("a.pos", "Dogs_NNS bark_VBP\nGo_VB\n"),
     ("a.pos", "======\n\n[ Dogs/NNS ]\nbark/VBP\n\n======\n\nGo/VB\n"),
 ]
@@ -101,3 +104,27 @@ def test_our_conllu_passes_the_official_validator(cli):
         arguments = ["--lang", "en", "--level", "2", "out.conllu"]
         result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
         assert b"PASSED" in result.stderr, result.stderr.decode()
+
+
+@pytest.mark.parametrize("name, row", [("a.tsv", "{}\tNN\n"), ("a.conll", "{} NN B-NP\n")])
+@pytest.mark.parametrize("word", ["#metoo", "#1", "#"])
+def test_a_hashtag_is_no_comment(cli, name, row, word):
+    assert read(write(name, row.format(word) * 2), "tag") == [[(word, "NN")] * 2]
+
+
+def test_conll_x_keeps_its_tree(cli):
+    write("a.conll", CONLL_X.format(1, "Go", "go", "V", "VB"))
+    assert "1\tGo\tgo\t_\tVB\t_\t0\tROOT\t" in cli("convert", "a.conll", "-", "--to", "conllu")
+
+
+def test_a_column_called_text(cli, refused):
+    write("a.tsv", "id\ttext\n1\tWe left\n")
+    assert cli("tag", "a.tsv", "--text-column", "text") == "We\tPRP\nleft\tVBD\n\n"
+    assert "--from-columns" in refused("tag", write("a.csv", "text,lemma,tag\nWe,we,PRP\n"))
+
+
+@pytest.mark.parametrize(
+    "table", ["name\tage\nann\t31\nbob\t4.5\n", "a\tun\ni\tje\nhe\til\nis\test\n"]
+)
+def test_a_table_that_is_no_corpus_is_not_replaced(refused, table):
+    assert "--force" in refused("tag", write("s.txt", "We go."), "-o", write("mine.tsv", table))

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from helpers import read, write
+from helpers import batches, read, write
 
 from spacy_hmm_tagger.formats import streams
 
@@ -87,3 +87,44 @@ def test_a_lexicon_may_have_treetaggers_lines(cli):
     write("lexicon.txt", "slack\tNNP slack\nping\tVBP ping\tVB ping\nthem\n")
     tagged = cli("tag", "--lexicon", "lexicon.txt", "--to", "slash", stdin="We ping them on slack")
     assert tagged == "We/PRP ping/VBP them/PRP on/IN slack/NNP\n"
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("was\t1\tB-VP", "was\t1\tB-VP\tVBD\tbe"),
+        ("was\tX\tB-VP", "was\tVBD\tB-VP\tbe"),
+        ("was\twas\tX", "was\tbe\tVBD"),
+    ],
+)
+def test_only_columns_of_tags_and_lemmas_are_replaced(cli, before, after):
+    assert cli("tag", write("a.vrt", f"<s>\n{before}\n</s>\n")) == f"<s>\n{after}\n</s>\n"
+
+
+def test_a_comment_may_name_the_columns(cli):
+    top = "<!-- #vrt positional-attributes: word note lemma pos -->\n"
+    assert cli("tag", write("a.vrt", top + "was\tx\ty\tZ\n")) == top + "was\tx\tbe\tVBD\n"
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("He sat<note>there</note> down", "He sat there down"),
+        ("on <choice><sic>teh</sic><corr>the</corr></choice> mat", "on teh the mat"),
+        (
+            "<persName><forename>Ann</forename><surname>Lee</surname></persName> left",
+            "Ann Lee left",
+        ),
+        ('an exam\n<lb break="no"/>ple', "an example"),
+        ("<hi>T</hi>he end", "The end"),
+    ],
+)
+def test_elements_inside_a_sentence(cli, text, words):
+    cli("tag", write("a.xml", f"<p>{text}</p>"), "-o", "a.vrt")
+    assert read("a.vrt") == [[(word,) for word in words.split()]]
+
+
+def test_one_long_block_is_streamed(cli):
+    write("a.xml", "<t>" + "We <hi>book</hi> flights.\n" * 40_000 + "</t>")
+    assert len(batches("a.xml")) > 1
+    assert len(ElementTree.fromstring(cli("tag", "a.xml")).findall("s/hi")) == 40_000

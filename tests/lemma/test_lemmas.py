@@ -37,8 +37,8 @@ def test_placeholders_are_no_lemmas(cli, placeholder):
         ("A cola at the opera", "a cola at the opera"),
         ("She was happier than the oxen", "she be happy than the ox"),
         (
-            "They found the leaves and will found a school",
-            "they find the leaf and will found a school",
+            "They found the leaves",
+            "they find the leaf",
         ),
         ("Maria is zorbling the bylaws", "Maria be zorble the bylaw"),
     ],

@@ -27,7 +27,10 @@ def test_a_model_keeps_its_tags_lexicon_and_counts(variant):
     assert hmm.info().items() >= (expected["info"] | {"format": hmm.info()["format"]}).items()
     assert_behaves(hmm, expected["saved"])
     assert_behaves(HMM.from_bytes(hmm.to_bytes()), expected["saved"])
-    assert_behaves(hmm.updated(read_tagged(SAMPLE / "dev.conllu")), expected["updated"])
+    train, dev = (read_tagged(SAMPLE / f"{part}.conllu") for part in ("train", "dev"))
+    both = HMM.train(train + dev, variant).with_lexicon(hmm.model.tagger.lexicon.entries)
+    updated, sentences = hmm.updated(dev), words_of(read_tagged(SAMPLE / "test.conllu"))
+    assert list(map(updated.nbest, sentences)) == list(map(both.nbest, sentences))
 
 
 def test_a_model_from_tables():

@@ -162,3 +162,9 @@ def test_treebanks_with_their_spacing_removed(cli, treebank_file, name):
     cli("train", "a.tsv", "-o", "m.hmm")
     found = cli("evaluate", "--raw", "--json", "-m", "m.hmm", treebank_file(name, "test"))
     assert json.loads(found)["f1"]["pos"] > 0.92
+
+
+def test_a_comma_after_a_number_where_the_corpus_spaces_all_commas(cli):
+    sentence = [plain(word, "X") for word in ["Tăng", "25%", ",", "học sinh", "."]]
+    hmm = HMM.train(write("vi.conllu", rows(sentence) * 50))
+    assert split(hmm, "Tăng 2020, học sinh.") == [["Tăng", "2020", ",", "học sinh", "."]]

@@ -49,6 +49,7 @@ def test_a_variant_reads_as_the_clean_text(any_model, kind):
         "https://example.org/a-b_c?d=1&e=2",
         "www.example.org",
         "ann.lee@example.org",
+        "sean.o'brien@example.ie",
         "3.14",
         "1,000.50",
         "12:30",

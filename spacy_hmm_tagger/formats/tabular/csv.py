@@ -19,7 +19,7 @@ from ..grid import Grid
 from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, chunks
 from ..text import text_batches
 from .dialects import TOP_LINES, split_line
-from .layout import ADVICE, Layout, is_header, layout_by_header, layout_of, unread_kinds
+from .layout import ADVICE, Layout, is_header, layout_by_header, layout_of, meaning_of, unread_kinds
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
@@ -51,6 +51,9 @@ def _read_top(lines: Sequence[str], source: Source) -> _Top:
         if is_header(cells) and not reading.text_column:
             return _Top(delimiter, cells, number)
         if text_name in names and not reading.tagged and not reading.columns:
+            if not reading.text_column and {"lemma", "tag"} <= set(map(meaning_of, cells)):
+                cause = "the column 'text' could hold words or whole texts"
+                raise source.error(number, f"{cause}; {ADVICE}, or pass --text-column text")
             return _Top(delimiter, cells, number, names.index(text_name))
     if reading.columns:
         delimiter = max(

@@ -18,8 +18,9 @@ from .quoting import unquoted
 
 TOP_LINES = 20  # a header is looked for in so many
 _SAMPLE_LINES = 200
-_COMMENT = re.compile(r"#\s*\w[^\t]*\s[^\t]*[\t,;]*|# [^\t]*[a-z][^\t]*[\t,;]*")
-_CONLL_X = ("_", "word", "lemma", "_", "tag")
+# "#metoo", with a tab or a space and a tag after it, is a word.
+COMMENT = re.compile(r"(# [^\t]*[a-z]|#\w[^\t ]* [a-z=\d])[^\t]*[\t,;]*")
+_CONLL_X = ("_", "word", "lemma", "_", "tag", "_", "head", "deprel")
 _CONLL_X_WIDTHS = (8, 10)
 
 
@@ -96,7 +97,7 @@ def find_dialect(top: Chunk, splits_at_spaces: bool) -> Dialect | None:
     if dialect := _find_header(lines):
         return dialect
     n_comments = next(
-        (n for n, line in enumerate(lines) if line and not _COMMENT.fullmatch(line)), len(lines)
+        (n for n, line in enumerate(lines) if line and not COMMENT.fullmatch(line)), len(lines)
     )
     n_comments *= any(lines[:n_comments])
     rows = [

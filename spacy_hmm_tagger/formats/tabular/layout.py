@@ -18,17 +18,20 @@ READ = ("word", "lemma", "tag", "pos", "morph", "sentence", "doc")
 WRITTEN = (*READ, "start", "end")
 SKIPPED = "_"
 _ALIASES = {"form": "word", "token": "word", "xpos": "tag", "upos": "pos", "feats": "morph"}
+_ID = "(id|no|number|num|idx|index|#)"
 _HEADINGS = {
     "word": r"words?|tokens?|form|wordform",
     "lemma": r"lemmas?",
     "morph": r"morphs?|feats|features",
-    "sentence": r"sent(ence)?(id|no|number|num|idx|index|#)?",
-    "doc": r"doc(ument)?(id|no|number|num|idx|index|#)?|textid",
+    "sentence": rf"sent(ence)?{_ID}?",
+    "paragraph": rf"par(a|agraph){_ID}?|par{_ID}",
+    "doc": rf"(doc|document|file|filename){_ID}?|(text|article|chapter){_ID}",
 }
 _TAG_HEADINGS = ("xpos", "tag", "tags", "postag", "pos", "upos", "label")  # the likeliest first
 _CHUNK_TAG = re.compile(r"O|[BIESLU]-.+")
+_RELATIONS = frozenset({"nsubj", "obj", "dobj", "root", "ROOT", "amod", "nmod", "SBJ", "NMOD"})
 _ALIKE = 0.25  # if so many of the cells are their words, a column holds lemmas
-_SAMPLE = 2000
+_SAMPLE, _FEW = 2000, 50
 ADVICE = "name the columns with --from-columns, as in word,lemma,tag"
 
 
@@ -103,13 +106,30 @@ def holds_lemmas(words: Strings, cells: Strings) -> bool:
     return sum(cell in (word, word.lower()) for word, cell in pairs) > _ALIKE * len(rows)
 
 
+def _holds_syntax(cells: Strings) -> bool:
+    """Whether a column has numbers, chunks, entities or dependency relations."""
+    values = set(map(cleaned, cells.distinct())) - {""}
+    is_other = all(map(str.isdigit, values)) or all(map(_CHUNK_TAG.fullmatch, values))
+    return bool(values) and is_other or len(values & _RELATIONS) > 1
+
+
+def layout_to_fill(sample: Sample) -> Layout:
+    """Which of the two columns after the word new tags and lemmas may replace."""
+    words, second, third = map(sample, range(3))
+    if holds_lemmas(words, second) and not holds_lemmas(words, third):
+        return layout_of(("word", "lemma", SKIPPED if _holds_syntax(third) else "tag"))
+    is_evident = np.count_nonzero(third.filled()) > _FEW and not holds_lemmas(words, third)
+    tag = SKIPPED if _holds_syntax(second) else "tag"
+    return layout_of(("word", tag, SKIPPED if is_evident or _holds_syntax(third) else "lemma"))
+
+
 def layout_by_cells(sample: Sample, source: Source, line: int) -> Layout:
     """The word comes first, then its tag, and then perhaps its lemma."""
     words, second, third = map(sample, range(3))
     if (
         source.reading.tagged
         and holds_lemmas(words, second)
-        and (third.filled().any() or len(words) > 50)
+        and (third.filled().any() or len(words) > _FEW)
     ):
         raise source.error(line, f"the tags in the second column are nearly the words; {ADVICE}")
     if third.filled().any() and len(words) > 1 and words.test(str.isdigit).all():

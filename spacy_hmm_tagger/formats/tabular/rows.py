@@ -14,7 +14,8 @@ from ..sentence_ends import ends_by_punctuation, ends_by_tags
 # More words than this between two blank lines are a text, and are split at their punctuation.
 LONGEST_SENTENCE = 500
 _MOST_WORDS = 100_000  # with no punctuation either, so many are taken for a sentence
-_ID_COLUMNS = ("sentence", "doc")
+ID_COLUMNS = ("sentence", "paragraph", "doc")
+_KEPT_COLUMNS = (*ALL_COLUMNS, "head", "deprel")
 
 
 class Rows(NamedTuple):
@@ -67,7 +68,7 @@ class SentenceFinder:
         word_rows = np.flatnonzero(rows.is_word)
         cells = {name: column.take(word_rows) for name, column in rows.cells.items()}
         words, n = cells["word"], len(word_rows)
-        changes = {name: _changes(cells[name]) for name in _ID_COLUMNS if name in cells}
+        changes = {name: _changes(cells[name]) for name in ID_COLUMNS if name in cells}
         marked = word_rows.searchsorted(np.flatnonzero(rows.is_boundary))
         marked = np.unique(np.concatenate([marked, *changes.values()]))
         marked = marked[marked > 0] if not self._in_text else marked
@@ -88,7 +89,7 @@ class SentenceFinder:
         batch = Batch(
             words.part(0, stop),
             np.union1d([0, stop], starts[starts < stop]),
-            {name: cells[name].part(0, stop) for name in ALL_COLUMNS if name in cells},
+            {name: cells[name].part(0, stop) for name in _KEPT_COLUMNS if name in cells},
             source=self._source.name,
             first_line=rows.first_line,
             lines=None if rows.lines is None else rows.lines[word_rows[:stop]],

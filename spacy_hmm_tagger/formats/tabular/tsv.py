@@ -15,10 +15,11 @@ from ..base import Piece, Source
 from ..cells import with_underscores
 from ..grid import Grid
 from ..streams import AFTER_LINE, Chunk, parsed
-from .dialects import Dialect, find_dialect
+from . import csv
+from .dialects import COMMENT, Dialect, find_dialect
 from .layout import Layout, is_header, layout_by_cells, layout_by_header, layout_of, unread_kinds
 from .quoting import with_quotes, without_quotes
-from .rows import Rows, SentenceFinder
+from .rows import ID_COLUMNS, Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
 NAME = "tsv"
@@ -67,7 +68,7 @@ class _Reader:
 
         assert self._dialect is not None
         kinds = unread_kinds(sample, grid.widths.max(), self._layout, self._dialect.header)
-        kinds |= self._layout.keys() & {"sentence", "doc"}
+        kinds |= self._layout.keys() & set(ID_COLUMNS)
         if sample(self._layout.get("tag", 1)).contains(b" ").any():
             kinds.add("phrases in place of tags")
         return kinds | ({"markup"} if has_markup else set())
@@ -86,11 +87,11 @@ class _Reader:
                 [grid.column(k).sizes == 0 for k in range(1, max(grid.widths.max(), 2))], 0
             )
         is_boundary = is_alone & (firsts.sizes == 0)
-        is_markup, suspects = (
-            np.zeros(len(grid), bool),
-            np.flatnonzero(is_alone & (firsts.first_bytes() == ord("<"))),
-        )
+        is_markup, first_bytes = np.zeros(len(grid), bool), firsts.first_bytes()
+        suspects = np.flatnonzero(is_alone & (first_bytes == ord("<")))
         is_markup[suspects] = firsts.take(suspects).test(_MARKUP.fullmatch)
+        suspects = np.flatnonzero((first_bytes == ord("#")) & (not dialect.delimiter))
+        is_markup[suspects] = stripped(grid.lines().take(suspects)).test(COMMENT.fullmatch)
         is_boundary[is_markup] = firsts.take(np.flatnonzero(is_markup)).test(_ENDS_SENTENCE.match)
         if _DOCUMENT_START in data:
             is_boundary |= firsts.last_place_of(_DOCUMENT_START) == 0
@@ -117,6 +118,8 @@ class _Reader:
 
 
 def read(source: Source) -> Iterator[Batch]:
+    if source.reading.text_column:  # a table of texts
+        return csv.read(source)
     return parsed(source, _Reader(source, splits_at_spaces=False), SHRINK)
 
 

@@ -18,13 +18,22 @@ from ..cells import with_underscores
 from ..grid import Grid
 from ..markup import BLOCKS, SENTENCES
 from ..streams import AFTER_LINE, Chunk, parsed
-from .layout import Layout, holds_lemmas, layout_by_cells, layout_of, unread_kinds
+from .layout import (
+    Layout,
+    is_header,
+    layout_by_cells,
+    layout_by_header,
+    layout_of,
+    layout_to_fill,
+    unread_kinds,
+)
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
 NAME = "vertical"
 _SHRINK = 6
 _USUAL = ("word", "tag", "lemma")
+_ATTRIBUTES = re.compile(rb"<!-- #vrt positional-attributes:([^>]*)-->")
 _ENTITY = re.compile(r"&#?\w+;")
 _TAG = re.compile(r"<(/?)\s*([\w.:-]*)")
 _INLINE, _BLOCK, _OPENS, _CLOSES, _GLUE = range(5)
@@ -153,10 +162,13 @@ class _Reader:
         def sample(number: int) -> Strings:
             return stripped(grid.column(number).take(rows))
 
+        if declared := _ATTRIBUTES.search(grid.cells.data):
+            header = declared[1].decode().replace("/", "").split()
+            if is_header(header):
+                return layout_by_header(header, sample, self._source, line)
         if self._source.reading.tagged:  # what is learnt must be what it seems
             return layout_by_cells(sample, self._source, line)
-        is_swapped = holds_lemmas(sample(0), sample(1)) and not holds_lemmas(sample(0), sample(2))
-        return layout_of(("word", "lemma", "tag") if is_swapped else _USUAL)
+        return layout_to_fill(sample)
 
     def __call__(self, chunk: Chunk) -> tuple[Batch, int] | None:
         data = chunk.data if chunk.is_last else chunk.data[: AFTER_LINE(chunk.data)]

@@ -87,7 +87,7 @@ def normalise(
     """Sum each state's weights over all words, as written and regardless of letter case."""
     label_shares = label_counts / label_counts.sum()
     floor_labels = _floor_labels(words, labels, label_counts)
-    floor_counts = FLOOR * label_shares[floor_labels]
+    floor_counts = FLOOR * np.maximum(label_shares[floor_labels], 1e-30)
     is_form = ~words.tokens["caseless"]
     # After Good and Turing, unseen words are as frequent as all the words seen once.
     unseen_count = words.counts[is_form & (words.counts <= 1)].sum() + 1

@@ -41,7 +41,7 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
     known = KnownWords(corpus.words, folded, top_classes, forms, entry_states, counts)
 
     words = TrainingWords(corpus.words, spelled, build_vocabulary(known), states)
-    class_weights, suffix_shares = fit_classes(words), fit_suffixes(words)
+    class_weights, suffix_shares = fit_classes(words, corpus.labels), fit_suffixes(words)
     lists = list_candidates(words, build_unknown_word_model(class_weights, suffix_shares, states))
     return SmoothedParameters(
         states,

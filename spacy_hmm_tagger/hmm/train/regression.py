@@ -8,8 +8,9 @@ from ...compiled.instructions import multiply_add, padded
 from ...compiled.jit import helper, kernel
 from ...data.arrays import owners_of, starts_of
 
-RATE = 0.1
-DECAY = 3e-3  # L2 regularisation
+RATE = np.float32(0.1)
+DECAY = np.float32(3e-3)  # L2 regularisation
+FIRST_SQUARE = 1e-3  # where AdaGrad's sums start
 PASSES = 6
 
 
@@ -55,17 +56,11 @@ def fit_weights(
     n_classes = targets.shape[1]
     weights = np.zeros((n_features, padded(n_classes)), np.float32)
     order = np.concatenate([shuffled(numbers, seed) for seed, numbers in enumerate(passes)])
-    _adagrad(
-        examples.starts,
-        examples.features.astype(np.int64, copy=False),
+    targets, squares = (
         np.ascontiguousarray(targets, np.float32),
-        order,
-        weights,
-        np.full_like(weights, 1e-3),
-        np.float32(RATE),
-        np.float32(DECAY),
-        dropout,
+        np.full_like(weights, FIRST_SQUARE),
     )
+    _adagrad(examples, targets, order, weights, squares, dropout)
     return np.ascontiguousarray(weights[:, :n_classes])
 
 
@@ -85,38 +80,62 @@ def _sum_rows(starts: np.ndarray, rows: np.ndarray, weights: np.ndarray, sums: n
                 sums[i, c] += weights[rows[at], c]
 
 
+@helper
+def sum_some_rows(
+    examples: Examples,
+    i: int,
+    weights: np.ndarray,
+    dropout: float,
+    noise: int,
+    kept: np.ndarray,
+    logits: np.ndarray,
+) -> tuple[int, int]:
+    """Sum the weights of example i's features, less some at random; those are kept[:n].
+
+    Returns n, and the new noise.
+    """
+    n = 0
+    for at in range(examples.starts[i], examples.starts[i + 1]):
+        noise = next_random(noise)
+        kept[n] = examples.features[at]
+        n += (noise >> 48 & 0xFFFF) >= dropout * 0x10000
+    for c in range(len(logits)):
+        logits[c] = 0
+    for at in range(n):
+        row = kept[at]
+        for c in range(len(logits)):
+            logits[c] += weights[row, c]
+    return n, noise
+
+
+@helper
+def descend(
+    weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradient: np.ndarray
+) -> None:
+    """One step of AdaGrad."""
+    for at in range(len(rows)):
+        row = rows[at]
+        for c in range(len(gradient)):
+            step = gradient[c] + DECAY * weights[row, c]
+            squares[row, c] += step * step
+            weights[row, c] -= RATE * step / np.sqrt(squares[row, c])
+
+
 @kernel
 def _adagrad(
-    starts: np.ndarray,
-    rows: np.ndarray,
+    examples: Examples,
     targets: np.ndarray,
     order: np.ndarray,
     weights: np.ndarray,
     squares: np.ndarray,
-    rate: np.float32,
-    decay: np.float32,
     dropout: float,
 ) -> None:
-    """Fit a multinomial logistic regression, visiting examples in the given order.
-
-    Example i has the features rows[starts[i]:starts[i + 1]]. The sum of targets[i] is its weight.
-    """
+    """Visit the examples in the given order. The sum of targets[i] is example i's weight."""
     n_classes, width = targets.shape[1], weights.shape[1]
-    gradient = np.zeros(width, np.float32)
-    kept = np.empty(len(rows), np.int64)
+    gradient, kept = np.zeros(width, np.float32), np.empty(len(examples.features), np.int64)
     noise = 1
     for i in order:
-        n = 0
-        for at in range(starts[i], starts[i + 1]):
-            noise = next_random(noise)
-            kept[n] = rows[at]
-            n += (noise >> 48 & 0xFFFF) >= dropout * 0x10000
-        for c in range(width):
-            gradient[c] = 0
-        for at in range(n):
-            row = kept[at]
-            for c in range(width):
-                gradient[c] += weights[row, c]
+        n, noise = sum_some_rows(examples, i, weights, dropout, noise, kept, gradient)
         best = gradient[0]
         for c in range(n_classes):
             best = max(best, gradient[c])
@@ -129,9 +148,4 @@ def _adagrad(
             gradient[c] = gradient[c] * importance / total - targets[i, c]
         for c in range(n_classes, width):
             gradient[c] = 0
-        for at in range(n):
-            row = kept[at]
-            for c in range(width):
-                step = gradient[c] + decay * weights[row, c]
-                squares[row, c] += step * step
-                weights[row, c] -= rate * step / np.sqrt(squares[row, c])
+        descend(weights, squares, kept[:n], gradient)

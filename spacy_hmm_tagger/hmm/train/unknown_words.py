@@ -1,10 +1,13 @@
 """Fits the unknown-word model, and its sister for known words that take a new class."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...compiled.jit import kernel
 from ...compiled.sets import SET_BITS
 from ...data.arrays import starts_of, sum_by_key
+from ...data.labels import Label
 from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
 from ..spelling import UNCASED
 from ..states import CAPITALISED, MAX_CLASSES
@@ -22,12 +25,14 @@ from ..unknown.features import (
 )
 from ..unknown.model import MAX_WEIGHT_ROWS, WEIGHT_STEPS
 from .examples import TrainingWords, sample_of
+from .morphology import fit_values
 from .regression import PASSES, Examples, fit_weights, predict
+from .signs import fit_signs
 
 CASELESS_EVERY = 6  # one pass in so many shows a word without its letter case
 DROPOUT = 0.25
-SUFFIX_SMOOTHING = 1.0
-MAX_SHARES = 12  # labels for one suffix and class
+SUFFIX_SMOOTHING = 6.0
+MAX_SHARES = 24  # labels for one suffix and class
 PURE = 0.95  # a class with this share of its word types under one label needs no suffixes
 _LEAST_TARGET = 0.1  # a class with a smaller count makes no example of a new one
 _HALF_TRUST = 200  # examples at which the model of new classes is believed by half
@@ -49,7 +54,12 @@ def _in_rows(examples: Examples, rows: np.ndarray) -> Examples:
     return Examples(examples.starts, own_rows).where(own_rows > 0)
 
 
-def fit_classes(known: TrainingWords) -> ClassWeights:
+def _rounded(weights: np.ndarray) -> np.ndarray:
+    """Less row 0, which stands for the features that have no weights."""
+    return np.clip(np.rint(weights[1:] * WEIGHT_STEPS), -127, 127).astype(np.int8)
+
+
+def fit_classes(known: TrainingWords, labels: Sequence[Label]) -> ClassWeights:
     """P(class | spelling), with one example for each word type, so mostly rare words."""
     forms = sample_of(np.arange(known.n_forms))
     folded = known.tokens["folded"][forms]
@@ -63,10 +73,15 @@ def fit_classes(known: TrainingWords) -> ClassWeights:
     other = np.where(caseless, len(forms) + np.cumsum(caseless) - 1, cased)
     passes = [np.where((cased + n) % CASELESS_EVERY, cased, other) for n in range(PASSES)]
     slots, rows = _numbered(examples.features & SLOT_MASK)
-    weights = fit_weights(_in_rows(examples, rows), targets, len(slots) + 1, passes, DROPOUT)[1:]
-    weights = np.clip(np.rint(weights * WEIGHT_STEPS), -127, 127).astype(np.int8)
-    useful = weights.any(1)
-    return ClassWeights(known.endings, slots[useful], weights[useful])
+    examples = _in_rows(examples, rows)
+    weights = _rounded(fit_weights(examples, targets, len(slots) + 1, passes, DROPOUT))
+    label_values, value_weights = fit_values(known, labels, forms, examples, len(slots) + 1)
+    value_weights = _rounded(value_weights)
+    useful = weights.any(1) | value_weights.any(1)
+    signs = fit_signs(known, labels)
+    return ClassWeights(
+        known.endings, slots[useful], weights[useful], label_values, value_weights[useful], signs
+    )
 
 
 @kernel

@@ -13,6 +13,7 @@ from ...compiled.hashing import find
 from ...compiled.instructions import LANES, add_lanes, prefetch
 from ...compiled.jit import helper, inlined, int64, kernel
 from ...compiled.sets import number_of
+from ..parameters import MAX_VALUES
 from ..states import CAPITALISED, MAX_CLASSES, NUMERIC, PLAIN, generic_state
 from ..vocabulary import Vocabulary
 from .features import (
@@ -24,7 +25,8 @@ from .features import (
     prefetch_related,
     suffix_key,
 )
-from .model import WEIGHT_STEPS, UnknownWordModel, weight_row
+from .model import SHARE, WEIGHT_STEPS, UnknownWordModel, weight_row
+from .signs import NO_SIGN, sign_of
 
 MAX_LISTED = 32  # states for one word
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
@@ -39,6 +41,8 @@ CUTOFF = 1.5e-3
 CUTOFF_POWER = 0.4
 UNSEEN_CUTOFF = 2e-3
 LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
+_MAX_SPREAD = 256 * (MAX_SUFFIX + 1)  # a byte counts the shares of a suffix
+_EVEN = 128  # the place in EXP_OF_MINUS of a label whose values say nothing
 
 
 class Scratch(NamedTuple):
@@ -48,7 +52,8 @@ class Scratch(NamedTuple):
     features: np.ndarray  # (word, feature)
     sizes: np.ndarray  # (word, [features, letters])
     suffixes: np.ndarray  # (word, length): rows of the contexts
-    logits: np.ndarray
+    logits: np.ndarray  # of the classes, and then of the feature values
+    spread: np.ndarray  # SHARE: one class's labels
     label_weights: np.ndarray  # zero between words
     weighted_labels: np.ndarray
     listed: np.ndarray  # cost << 16 | state
@@ -61,7 +66,8 @@ def new_scratch(n_labels: int) -> Scratch:
         np.empty((GROUP, MAX_FEATURES), np.int64),
         np.empty((GROUP, 2), np.int64),
         np.empty((GROUP, MAX_SUFFIX + 1), np.int64),
-        np.empty(MAX_CLASSES, np.int16),
+        np.empty(MAX_CLASSES + MAX_VALUES, np.int16),
+        np.empty(_MAX_SPREAD, SHARE),
         np.zeros(n_labels, np.float64),
         np.empty(n_labels, np.int64),
         np.empty(2 * n_labels, np.int64),
@@ -80,6 +86,30 @@ def _add(scratch: Scratch, n: int, label: int, weight: float) -> int:
 
 
 @helper
+def _list_by_suffixes(
+    model: UnknownWordModel, scratch: Scratch, word: int, word_class: int, least: float
+) -> int:
+    """Share a class among its labels, from the longest known suffix to the empty one."""
+    n, mass = 0, 1.0
+    for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX), -1, -1):
+        context = number_of(model.contexts, scratch.suffixes[word, suffix], word_class)
+        if context:
+            left = mass
+            for at in range(model.share_starts[context], model.share_starts[context + 1]):
+                share = mass * model.shares[at]["share"]
+                if share < least / 4 and n > 0:  # the shares are in falling order
+                    break
+                scratch.spread[n]["label"] = model.shares[at]["label"]
+                scratch.spread[n]["share"] = share
+                n += 1
+                left -= share
+            mass = left
+            if mass < least:
+                break
+    return n
+
+
+@helper
 def _spread(
     model: UnknownWordModel,
     scratch: Scratch,
@@ -89,20 +119,29 @@ def _spread(
     mass: float,
     least: float,
 ) -> int:
-    """Share a class's mass among its labels, from the longest known suffix to the empty one."""
-    for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX), -1, -1):
-        context = number_of(model.contexts, scratch.suffixes[word, suffix], word_class)
-        if context:
-            left = mass
-            for at in range(model.share_starts[context], model.share_starts[context + 1]):
-                weight = mass * model.shares[at]["share"]
-                if weight < least / 4 and n > 0:  # the shares are in falling order
-                    break
-                n = _add(scratch, n, int64(model.shares[at]["label"]), weight)
-                left -= weight
-            mass = left
-            if mass < least:
-                break
+    """Add a class's mass to its labels, by their suffix shares and their feature values."""
+    spread = scratch.spread[: _list_by_suffixes(model, scratch, word, word_class, least / mass)]
+    before = after = 0.0
+    for item in spread:
+        logit = 0
+        for k in range(model.label_values.shape[1]):
+            logit += scratch.logits[model.label_values[item["label"], k]]
+        before += item["share"]
+        item["share"] *= EXP_OF_MINUS[min(max(_EVEN - logit, 0), 255)]
+        after += item["share"]
+    scale = mass * before / after if after > 0 else 0.0
+    for item in spread:
+        n = _add(scratch, n, int64(item["label"]), item["share"] * scale)
+    return n
+
+
+@helper
+def _weigh_sign(word: np.ndarray, model: UnknownWordModel, scratch: Scratch) -> int:
+    """Fill the scratch with the labels of a sign, and return how many; 0 for any other word."""
+    n, sign = 0, sign_of(word, model.signs)
+    if sign != NO_SIGN:
+        for label in range(1, model.sign_shares.shape[1]):
+            n = _add(scratch, n, label, model.sign_shares[sign, label])
     return n
 
 
@@ -133,7 +172,7 @@ def _weigh_labels(
         n = _add(scratch, n, int64(model.state_label[entry["state"]]), weight)
 
     logits, features, width = scratch.logits, scratch.features[word], model.weights.shape[1]
-    for c in range(MAX_CLASSES):
+    for c in range(width):
         logits[c] = 0
     for i in range(scratch.sizes[word, 0]):
         for c in range(0, width, LANES):
@@ -262,7 +301,11 @@ def list_words(
             lowest, stop = entry_span(vocabulary, token)
             entries = vocabulary.entries[lowest:stop]
             new = new_classes[min(group[word], len(new_classes) - 1)]
-            n_labels, least = _weigh_labels(token, entries, model, new, scratch, word)
+            n_labels, least = 0, UNSEEN_CUTOFF
+            if len(entries) == 0:
+                n_labels = _weigh_sign(text[token["start"] : token["end"]], model, scratch)
+            if n_labels == 0:
+                n_labels, least = _weigh_labels(token, entries, model, new, scratch, word)
             token["first_candidate"] = n
             n += _list_states(
                 token, entries, model, scratch, n_labels, least, states[n:], costs[n:]

@@ -14,6 +14,7 @@ from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
 from ..states import States
 from ..vocabulary import Vocabulary
 from .features import MAX_FEATURES, MAX_LETTERS, SLOT_BITS, SLOT_MASK, find_features
+from .signs import sign_table
 
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 MAX_WEIGHT_ROWS = 2**16 - 1
@@ -26,12 +27,15 @@ class UnknownWordModel(NamedTuple):
 
     n_classes: int
     slot_rows: np.ndarray  # a numbering of the slots: their rows of `weights`; row 0 is zeros
-    weights: np.ndarray  # int8 (row, class), padded to whole LANES
+    weights: np.ndarray  # int8 (row, the classes and then the values), padded to whole LANES
+    label_values: np.ndarray  # (label, k): the columns of its feature values, or a column of zeros
     endings: np.ndarray  # (ending, [hash, length]): what most often extends a known word
     suffix_index: np.ndarray  # hash table from a suffix key to its row of `contexts`
     contexts: np.ndarray  # a numbering of (suffix, class); the last row is empty
     share_starts: np.ndarray  # by context
     shares: np.ndarray  # SHARE; what a suffix's shares leave over goes to the shorter suffix
+    signs: np.ndarray  # by code point
+    sign_shares: np.ndarray  # (kind of sign, label)
     capital_rates: np.ndarray
     state_label: np.ndarray
     state_class: np.ndarray
@@ -46,8 +50,12 @@ def ending_table(endings: Strings) -> np.ndarray:
 def build_unknown_word_model(
     classes: ClassWeights, suffixes: SuffixShares, states: States
 ) -> UnknownWordModel:
-    weights = np.zeros((len(classes.slots) + 1, padded(states.n_classes)), np.int8)
-    weights[1:, 1 : states.n_classes] = classes.weights
+    n_classes, n_values = states.n_classes, classes.value_weights.shape[1]
+    weights = np.zeros(
+        (len(classes.slots) + 1, padded(n_classes + n_values + (n_values > 0))), np.int8
+    )
+    weights[1:, 1:n_classes] = classes.weights
+    weights[1:, n_classes + 1 : n_classes + 1 + n_values] = classes.value_weights
     keys, rows = np.unique(suffixes.contexts >> SET_BITS, return_inverse=True)
     shares = np.empty(len(suffixes.labels), SHARE)
     shares["label"], shares["share"] = suffixes.labels, suffixes.shares / SHARE_STEPS
@@ -55,11 +63,14 @@ def build_unknown_word_model(
         n_classes=states.n_classes,
         slot_rows=numbering(classes.slots, 2 ** (SLOT_BITS - SET_BITS)),
         weights=weights,
+        label_values=(classes.label_values + n_classes).astype(np.uint8),
         endings=ending_table(classes.endings),
         suffix_index=hash_table(keys),
         contexts=numbering(rows << SET_BITS | suffixes.contexts % 2**SET_BITS, len(keys) + 1),
         share_starts=starts_of(np.append(0, suffixes.sizes)).astype(np.int32),
         shares=shares,
+        signs=sign_table(),
+        sign_shares=classes.sign_shares,
         capital_rates=suffixes.capital_rates,
         state_label=states.state_label.astype(np.uint16),
         state_class=states.state_class.astype(np.uint8),
