@@ -45,7 +45,8 @@ class Tagging(Job):
 
     def _columns(self, writer: Writer) -> list[str]:
         model = self.annotator.model
-        return model.trained_columns if writer.separates_xpos else model.filled_columns
+        columns = model.trained_columns if writer.separates_xpos else model.filled_columns
+        return [name for name in columns if name != "lemma" or name in writer.holds]
 
     def promised(self, writer: Writer) -> set[str]:
         return {*self._columns(writer), *self.annotator.details}
