@@ -5,7 +5,7 @@ description: >-
 
 vars:
   config: default
-  # The `treebank` workflow: a folder with train, dev and test files.
+  # The `treebank` workflow: a folder with train, dev and test files, or a name such as ud:Welsh-CCG.
   treebank: assets/en_ewt
   lang: en
   name: treebank

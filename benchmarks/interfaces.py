@@ -239,6 +239,7 @@ def cold_start(bench: Bench) -> str:
     blank = "import spacy; nlp = spacy.blank('en'); "
     programs = {
         "`HMM.english().tag`": plain,
+        "`HMM.english().annotate`": f"from spacy_hmm_tagger import HMM; HMM.english().annotate({sentence!r})",
         "`spacy.blank` with `hmm_tagger`": f"{blank}nlp.add_pipe('hmm_tagger'); nlp({sentence!r})",
         "floor: `spacy.blank`, and numba at work": f"{blank}import numba; numba.njit(lambda: 0)()",
     }
@@ -249,11 +250,11 @@ def cold_start(bench: Bench) -> str:
         name: lambda code=code: partial(run_python, "-c", code) for name, code in programs.items()
     }
     rows = list(race(trials).items())
-    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "abcde"]
+    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "abc"]
     first = statistics.median(
         run_python("-c", list(programs.values())[1], env=env).seconds for env in empty_caches
     )
     return table(
         ("a new process, to its first tagged sentence", "seconds"),
-        [*rows, ("in spaCy, the very first time", first)],
+        [*rows, ("`annotate`, the very first time", first)],
     )

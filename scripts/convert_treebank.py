@@ -10,6 +10,7 @@ import srsly
 import typer
 
 from spacy_hmm_tagger.formats.registry import format_of
+from spacy_hmm_tagger.formats.treebanks import fetch_treebank, names_treebank
 
 PROJECT = Path(__file__).resolve().parent.parent
 
@@ -40,7 +41,16 @@ def check_asset(path: Path) -> None:
 
 
 def main(folder: Path, output: Path) -> None:
-    train, dev, test = (find_part(folder, part) for part in ("train", "dev", "test"))
+    name = folder if names_treebank(folder) else None
+    if name:
+        treebank = fetch_treebank(name)
+        print(f"the licence of {treebank.licence}")
+        folder = treebank.folder
+    # A named treebank stands for its train part, which may be several files.
+    train, dev, test = (
+        name or find_part(folder, "train"),
+        *(find_part(folder, p) for p in ("dev", "test")),
+    )
     if train is None or dev is None and test is None:
         raise SystemExit(
             f"{folder} needs a train file, and a dev or test file, such as xx-ud-train.conllu; "

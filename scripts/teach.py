@@ -27,10 +27,11 @@ from spacy_hmm_tagger.data.strings import Strings
 from spacy_hmm_tagger.data.tally import Tally
 from spacy_hmm_tagger.formats.base import Reading
 from spacy_hmm_tagger.formats.sources import find_sources, read_all
+from spacy_hmm_tagger.hmm.recipe import Recipe
 from spacy_hmm_tagger.model.annotator import Annotator
 from spacy_hmm_tagger.model.counts import Counts, count
 from spacy_hmm_tagger.model.model import Model
-from spacy_hmm_tagger.model.training import Recipe, fit, update
+from spacy_hmm_tagger.model.training import fit, update
 
 EVIDENCE = 5  # sightings of a word and a tag, before the treebank may overrule the teacher on it
 AGREED = 0.6

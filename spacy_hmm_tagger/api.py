@@ -20,9 +20,11 @@ from .formats.base import Reading
 from .formats.lexicon import read_lexicon
 from .formats.sources import find_sources, read_all
 from .formats.text import text_batches
+from .formats.treebanks import credited
 from .hmm.decoding import Decoding, decode
 from .hmm.given_tables import UNSEEN, Row, given_tables
 from .hmm.lexicon import Entries
+from .hmm.recipe import Recipe
 from .hmm.sampling import sample
 from .hmm.tagger import Description, Tagger
 from .hmm.tagging import tag
@@ -30,10 +32,10 @@ from .hmm.textbook import TextbookTables
 from .hmm.trace import trace
 from .imports import on_demand
 from .model.annotator import Annotator
-from .model.counts import count
+from .model.counts import Counts, count
 from .model.model import Model
 from .model.opening import english_model, load_model, model_of_bytes
-from .model.training import Recipe, fit, refine, update
+from .model.training import fit, refine, update
 from .parallel import in_order
 from .reports.explanation import Explanation
 from .segment.rules import spacy_language
@@ -46,12 +48,15 @@ Words = Sequence[str]
 Tagged = Iterable[Iterable[Token]] | PathLike | Iterable[PathLike]
 
 
-def _corpus_batches(corpus: Tagged) -> Iterator[Batch]:
+def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
+    """With the recipe that its treebanks, if it names any, complete."""
     items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first: Any = next(items, [])
     if not isinstance(first, str | os.PathLike):
-        return tagged_batches(chain([first], items))
-    return read_all(find_sources([first, *items], reading=Reading(tagged=True)))
+        return count(tagged_batches(chain([first], items)), recipe.wanted), recipe
+    paths = [first, *items]
+    batches = read_all(find_sources(paths, reading=Reading(tagged=True)))
+    return count(batches, recipe.wanted), credited(recipe, paths)
 
 
 def _with_tags(words: Words, tags: Sequence[str | None]) -> Batch:
@@ -77,10 +82,10 @@ class HMM:
         *,
         labels: Iterable[str] | None = None,
         lang: str = "xx",
+        smoothing: float | None = None,
     ) -> "HMM":
         """Fit a model on a file or several, or on sentences of tuples such as (word, tag)."""
-        recipe = Recipe.checked(variant, lang, labels)
-        return cls(fit(count(_corpus_batches(sentences), recipe.wanted), recipe))
+        return cls(fit(*_counted(sentences, Recipe.checked(variant, lang, labels, smoothing))))
 
     @classmethod
     def from_tables(
@@ -220,9 +225,8 @@ class HMM:
 
     def updated(self, sentences: Tagged, weight: float = 1.0) -> "HMM":
         """A new model, as if trained on this one's data and on `weight` copies of the sentences."""
-        recipe = Recipe.of(self.model)
-        counts = count(_corpus_batches(sentences), recipe.wanted).weighted(weight)
-        return type(self)(update(self.model, counts, recipe))
+        counts, recipe = _counted(sentences, self._tagger.about.recipe)
+        return type(self)(update(self.model, counts.weighted(weight), recipe))
 
     def refined(
         self, sentences: Iterable[Words], *, rounds: int | None = None, anchor: float = 1.0
@@ -251,6 +255,7 @@ class HMM:
         return {
             "format": VERSION,
             **{name: about[name] for name in ("variant", "lang")},
+            **({"licence": about["licence"]} if about["licence"] else {}),
             "columns": self.model.trained_columns,
             "tokenizer": "spacy" if self.model.learnt_segmenter is None else "learnt",
             **{name: round(about[name]) for name in ("sentences", "tokens", "unlabelled")},

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import inspection, tagging, training
+from . import checking, inspection, tagging, training
 
 app = typer.Typer(
     help="A fast hidden Markov model part-of-speech tagger.",
@@ -20,6 +20,7 @@ for _command in (
     training.train,
     tagging.tag,
     inspection.evaluate,
+    checking.check,
     tagging.score,
     tagging.nbest,
     inspection.explain,

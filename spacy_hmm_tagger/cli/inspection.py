@@ -66,7 +66,7 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Measure accuracy on gold tokens: for all, seen and unseen words. Or from raw text."""
-    sources = sources_of(files, source_format, encoding, from_columns, tagged=True)
+    sources = sources_of(files, source_format, encoding, from_columns, tagged=True, part="test")
     opened = open_model(model, lexicon, encoding)
     if report is not None:
         Guard(sources, opened.files, force).check_file(report, "report")
@@ -103,7 +103,10 @@ def explain(
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="OUT.svg", help="Also draw it.")
     ] = None,
-    forward: Annotated[bool, typer.Option("--forward", help="Show the forward table too.")] = False,
+    forward: Annotated[
+        bool,
+        typer.Option("--forward", "--backward", help="Show the forward and backward tables too."),
+    ] = False,
     tokens: Annotated[
         bool, typer.Option("--tokens", help="Split the sentence at spaces only.")
     ] = False,

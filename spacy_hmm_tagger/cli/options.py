@@ -29,7 +29,7 @@ def _language_code(lang: str | None) -> str | None:
 
 Files = Annotated[
     list[str] | None,
-    typer.Argument(help="Files or folders; standard input if none.", show_default=False),
+    typer.Argument(help="Files, folders or ud:NAME; standard input if none.", show_default=False),
 ]
 ModelPath = Annotated[
     str | None,
@@ -91,10 +91,11 @@ def sources_of(
     from_columns: str | None,
     text_column: str | None = None,
     tagged: bool = False,
+    part: str = "train",
 ) -> list[Source]:
     columns = checked_names(from_columns, "--from-columns", (*READ, SKIPPED))
     sources = find_sources(
-        files or (), source_format, Reading(encoding, tagged, columns, text_column)
+        files or (), source_format, Reading(encoding, tagged, columns, text_column, part)
     )
     for source in sources:
         if columns and not source.format.has_columns:

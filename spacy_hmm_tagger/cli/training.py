@@ -7,6 +7,7 @@ import typer
 
 from ..api import HMM
 from ..data.labels import VARIANTS
+from ..formats.treebanks import credited
 from ..jobs.dask import count_files
 from ..jobs.guard import Guard
 from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
@@ -38,6 +39,9 @@ def train(
     labels: Annotated[
         str | None, typer.Option(help="Some of tag,pos,morph,lemma. [default: all that are filled]")
     ] = None,
+    smoothing: Annotated[
+        float | None, typer.Option(help="What textbook adds to every count. [default: 0.01]")
+    ] = None,
     base: Annotated[
         str | None, typer.Option(help="Add to this model's counts; 'english' is the bundled one.")
     ] = None,
@@ -58,7 +62,7 @@ def train(
 ) -> None:
     """Fit a model on tagged files."""
     base_model = open_base(base)
-    recipe = recipe_for(base_model, variant, lang, labels)
+    recipe = recipe_for(base_model, variant, lang, labels, smoothing)
     only_refine = bool(base and untagged and not files)
     sources = (
         [] if only_refine else sources_of(files, source_format, encoding, from_columns, tagged=True)
@@ -66,6 +70,7 @@ def train(
     raw = untagged_sources(untagged or (), source_format, encoding)
     guard = Guard(sources + raw, (), force)
     guard.check_file(output, "model")
+    recipe = credited(recipe, files or ())
 
     failures: list[str] = []
     if scheduler is None:

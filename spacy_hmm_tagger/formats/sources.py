@@ -13,6 +13,7 @@ from ..files import PathLike, refuse_url
 from .base import STANDARD_INPUT, Format, Reading, Source
 from .registry import FORMATS, TEXT, ending_of, format_of
 from .streams import checked_encoding
+from .treebanks import fetch_treebank, names_treebank
 
 _NOTE = re.compile(r"(readme|licen[cs]e)(\.(txt|md|rst))?", re.IGNORECASE)
 _NAMED = 3
@@ -84,6 +85,9 @@ def find_sources(
         refuse_url(given)
         if given == STANDARD_INPUT:
             sources.append(source_of(given, "stdin"))
+        elif names_treebank(given):
+            files = fetch_treebank(given).files(reading.part)
+            sources.extend(Source(str(p), FORMATS["conllu"], reading, p.name, None) for p in files)
         elif Path(given).is_dir():
             files = _search(Path(given), wanted, reading.tagged)
             sources.extend(source_of(str(p), str(p.relative_to(given)), given) for p in files)

@@ -11,6 +11,7 @@ from ..data.strings import Strings
 from .constraints import Constrainer
 from .lexicon import Entries, Lexicon
 from .parameters import Parameters, TextbookParameters
+from .recipe import SMOOTHING, Recipe
 from .smoothed import SmoothedTables
 from .tables import Tables
 from .textbook import TextbookTables
@@ -25,6 +26,12 @@ class Description:
     sentences: float = 0.0
     tokens: float = 0.0
     unlabelled: float = 0.0
+    smoothing: float = SMOOTHING
+    licence: str = ""
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.variant, self.lang, tuple(self.wanted), self.smoothing, self.licence)
 
 
 class Tagger:

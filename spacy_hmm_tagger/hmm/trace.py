@@ -1,10 +1,11 @@
 """Takes the decoding of one sentence apart, so that it can be explained."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.arrays import log
 from ..data.batch import Batch
 from ..data.strings import Strings
 from .casing import MODE_NAMES
@@ -28,6 +29,7 @@ class Cell:
     log_emission: float
     log_viterbi: float  # δ: the best path up to here
     log_forward: float  # α: all paths up to here
+    log_backward: float | None = None  # β: all paths from here on; None where none leads here
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ class Trace:
     log_joint: float  # of all paths that have these tags
     log_likelihood: float
     rival: tuple[list[str], float] | None  # the best other tags, and the score of their best path
+    is_textbook: bool
+    # Where each tag is one state: ln A by pair of tags, and ln π under START.
+    log_steps: Mapping[tuple[str, str], float] | None
 
 
 def _log_arrival(
@@ -100,6 +105,7 @@ def _table(part: Decoding, combine: np.ufunc) -> list[np.ndarray]:
 def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
     lattice, tagger = part.lattice, part.tagger
     posteriors = part.tag_posteriors().tolist() if possible else [{}] * len(part.words)
+    log_total = float(part.log_likelihoods()[0])
     columns = []
     for i, (delta, alpha) in enumerate(
         zip(_table(part, np.maximum), _table(part, np.logaddexp), strict=True)
@@ -111,11 +117,13 @@ def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
             own = np.flatnonzero(tags == tag)
             best = own[np.argmax(delta[own])]
             figures = emissions[best], delta[best], np.logaddexp.reduce(alpha[own])
-            cells.append(
-                Cell(
-                    tagger.tags[tag], posteriors[i].get(tagger.tags[tag], 0.0), *map(float, figures)
-                )
+            cell = Cell(
+                tagger.tags[tag], posteriors[i].get(tagger.tags[tag], 0.0), *map(float, figures)
             )
+            if possible and cell.log_forward > -np.inf:  # since α · β = posterior · P(W)
+                log_backward = float(log(np.array(cell.posterior))) + log_total - cell.log_forward
+                cell = replace(cell, log_backward=log_backward)
+            cells.append(cell)
         columns.append(sorted(cells, key=lambda cell: (-cell.posterior, -cell.log_emission)))
     return columns
 
@@ -160,6 +168,14 @@ def _factors(part: Decoding, words: Sequence[str]) -> list[Factor]:
     return factors
 
 
+def _log_steps(tagger: Tagger) -> dict[tuple[str, str], float] | None:
+    if tagger.about.variant != "textbook" or len(tagger.labels) != len(tagger.tags) + 1:
+        return None
+    names = [START, *tagger.label_tags[1:]]
+    rows = zip(names, tagger.tables.transitions.log_label_transitions.tolist(), strict=True)
+    return {(tag, after): step for tag, row in rows for after, step in zip(names, row, strict=True)}
+
+
 def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exact: bool) -> Trace:
     if len(words) > MAX_WORDS:
         raise ValueError(f"an explanation covers {MAX_WORDS:,} words at most; got {len(words):,}")
@@ -189,4 +205,6 @@ def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exac
         log_joint=float(joint.log_likelihoods()[0]),
         log_likelihood=total,
         rival=rivals[0] if rivals else None,
+        log_steps=_log_steps(tagger),
+        is_textbook=tagger.about.variant == "textbook",
     )

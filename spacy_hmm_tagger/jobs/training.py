@@ -6,9 +6,10 @@ from pathlib import Path
 from ..formats.base import Reading, Source
 from ..formats.registry import format_of
 from ..formats.sources import find_sources
+from ..hmm.recipe import Recipe
 from ..model.counts import Counts
 from ..model.model import Model
-from ..model.training import Recipe, fit, update
+from ..model.training import fit, update
 from .models import open_model
 
 BUNDLED = "english"  # as a base, unless a file has that name
@@ -22,11 +23,19 @@ def open_base(base: str | None) -> Model | None:
 
 
 def recipe_for(
-    base: Model | None, variant: str | None, lang: str | None, labels: str | None
+    base: Model | None,
+    variant: str | None,
+    lang: str | None,
+    labels: str | None,
+    smoothing: float | None,
 ) -> Recipe:
     """What is not given follows the base model."""
-    usual = Recipe.of(base) if base else Recipe.checked("trigram", "xx", None)
-    return Recipe.checked(variant or usual.variant, lang or usual.lang, labels or usual.wanted)
+    usual = base.tagger.about.recipe if base else Recipe.checked("trigram", "xx", None)
+    recipe = Recipe.checked(
+        variant or usual.variant, lang or usual.lang, labels or usual.wanted, smoothing
+    )
+    smoothing = usual.smoothing if smoothing is None else smoothing
+    return recipe._replace(smoothing=smoothing, licence=usual.licence)
 
 
 def untagged_sources(paths: Sequence[str], format_name: str | None, encoding: str) -> list[Source]:
@@ -43,7 +52,9 @@ def fit_on(sources: Sequence[Source], counts: Counts, base: Model | None, recipe
     try:
         if base is None:
             return fit(counts, recipe)
-        return update(base, counts, recipe) if sources or recipe != Recipe.of(base) else base
+        return (
+            update(base, counts, recipe) if sources or recipe != base.tagger.about.recipe else base
+        )
     except ValueError as error:
         names = [source.name for source in sources[:_NAMED]] + ["..."] * (len(sources) > _NAMED)
         raise ValueError(f"{', '.join(names) or 'the base model'}: {error}") from None

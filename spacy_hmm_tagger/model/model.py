@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..data.strings import text_of, utf8
 from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
 from ..hmm.lexicon import Entries
+from ..hmm.recipe import SMOOTHING
 from ..hmm.saving import pack_parameters, unpack_parameters
 from ..hmm.tagger import Description, Tagger
 from ..lemma.lemmatizer import Lemmatizer
@@ -28,14 +30,15 @@ _SIZES = ("sentences", "tokens", "unlabelled")
 
 def _read_description(stored: object) -> Description:
     types: dict[str, type] = {"variant": str, "lang": str, "wanted": list, "columns": list}
-    types |= dict.fromkeys(_SIZES, float)
-    is_whole = isinstance(stored, dict) and {k: type(v) for k, v in stored.items()} == types
-    require_intact(is_whole, "its description is incomplete")
+    types |= {**dict.fromkeys(_SIZES, float), "smoothing": float, "licence": str}
+    require_intact(isinstance(stored, dict), "its description is missing")
     assert isinstance(stored, dict)
-    named = all(name in ALL_COLUMNS for name in stored["wanted"] + stored["columns"])
-    counted = all(0 <= stored[name] < 1e18 for name in _SIZES)
-    require_intact(stored["variant"] in VARIANTS and named and counted, "its description is wrong")
-    return Description(**stored)
+    facts: dict[str, Any] = {"smoothing": SMOOTHING, "licence": "", **stored}  # not in version 1
+    require_intact({k: type(v) for k, v in facts.items()} == types, "its description is incomplete")
+    named = all(name in ALL_COLUMNS for name in facts["wanted"] + facts["columns"])
+    counted = all(0 <= facts[name] < 1e18 for name in (*_SIZES, "smoothing"))
+    require_intact(facts["variant"] in VARIANTS and named and counted, "its description is wrong")
+    return Description(**facts)
 
 
 def read_labels(sections: Mapping[str, object]) -> list[Label]:

@@ -1,14 +1,14 @@
 """Fits a model on counts, adds counts to one, and refines one on untagged text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..data.arrays import sum_by_key
 from ..data.batch import Batch
-from ..data.labels import BARE, UPOS, checked_columns, checked_lang, checked_variant
+from ..data.labels import BARE, UPOS
+from ..hmm.recipe import Recipe
 from ..hmm.spelling import fold_case
 from ..hmm.tagger import Tagger
 from ..hmm.train import baum_welch
@@ -27,23 +27,6 @@ from .model import Model
 # smaller side was left out as unlabelled.
 _LEAST_KEPT = 0.001
 _N_CLASSES = 255  # that a byte can number
-
-
-class Recipe(NamedTuple):
-    """The settings of training."""
-
-    variant: str
-    lang: str
-    wanted: tuple[str, ...]  # the columns to learn
-
-    @classmethod
-    def checked(cls, variant: str, lang: str, labels: Iterable[str] | str | None) -> "Recipe":
-        return cls(checked_variant(variant), checked_lang(lang), checked_columns(labels))
-
-    @classmethod
-    def of(cls, model: Model) -> "Recipe":
-        about = model.tagger.about
-        return cls(about.variant, about.lang, tuple(about.wanted))
 
 
 def _word_classes(counts: TagCounts) -> dict[str, int]:
@@ -76,7 +59,7 @@ def _learn_lemmas(counts: Counts, tagger: Tagger) -> LemmaParameters | None:
 
 def fit(counts: Counts, recipe: Recipe) -> Model:
     counts = counts.in_order()
-    tagger = estimate(counts.tags, *recipe)
+    tagger = estimate(counts.tags, recipe)
     lemmatizer = _learn_lemmas(counts, tagger) if "lemma" in recipe.wanted else None
     return Model(tagger, counts, learn_to_split(counts), lemmatizer)
 

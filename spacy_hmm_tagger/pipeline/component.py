@@ -13,11 +13,12 @@ from spacy.util import minibatch
 
 from ..api import HMM
 from ..data.batch import Batch
-from ..data.labels import ALL_COLUMNS, DETAILS, checked_columns, checked_variant
+from ..data.labels import ALL_COLUMNS, DETAILS
 from ..formats.docs import DocTable, Interner
+from ..hmm.recipe import Recipe
 from ..model.annotator import Annotator
 from ..model.model import Model
-from ..model.training import Recipe, fit
+from ..model.training import fit
 from .examples import count_examples, tables_of
 from .model_slot import ModelSlot
 from .tokenizer_tags import TokenizerTags
@@ -48,6 +49,7 @@ class HMMTagger(Pipe):
         model: str | None = None,
         variant: str = "trigram",
         labels: Iterable[str] | None = None,
+        smoothing: float | None = None,
         overwrite: bool = False,
         lexicon: dict[str, Any] | str | None = None,
         extensions: Iterable[str] = (),
@@ -56,7 +58,8 @@ class HMMTagger(Pipe):
         make_doc: Callable[[str], Doc] | None = None,
     ) -> None:
         self.name, self.scorer, self.overwrite = name, scorer, overwrite
-        self.variant, self.wanted = checked_variant(variant), checked_columns(labels)
+        self._recipe = Recipe.checked(variant, lang, labels, smoothing)
+        self.variant, self.wanted = variant, self._recipe.wanted
         self.extensions, self.sentences = tuple(extensions), sentences
         if not set(self.extensions) <= set(EXTENSIONS):
             raise ValueError(
@@ -139,9 +142,8 @@ class HMMTagger(Pipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Fit a new model on the examples' gold tokens."""
-        recipe = Recipe.checked(self.variant, self._slot.lang, self.wanted)
-        if (counts := count_examples(get_examples, recipe.wanted, nlp)) is not None:
-            self.hmm = HMM(fit(counts, recipe))
+        if (counts := count_examples(get_examples, self.wanted, nlp)) is not None:
+            self.hmm = HMM(fit(counts, self._recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         trained = self.hmm.model.trained_columns

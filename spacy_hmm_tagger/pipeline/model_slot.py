@@ -102,8 +102,8 @@ class ModelSlot:
         raise ValueError(
             f"hmm_tagger has no model yet (language {self.lang!r}; only an English "
             "trigram model is bundled). "
-            f"Train one with `hmm-tagger train FILE.conllu -o {self.lang}.hmm --lang {self.lang}`, "
-            "then pass "
+            f"Train one with `hmm-tagger train ud:French-Sequoia -o {self.lang}.hmm`, naming "
+            "a Universal Dependencies treebank of your language or a file of your own, then pass "
             f'config={{"model": "{self.lang}.hmm"}}; '
             "or fit it with nlp.initialize(lambda: examples)."
         )

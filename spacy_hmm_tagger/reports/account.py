@@ -40,16 +40,20 @@ class Account:
         trace = self.trace
         emitted = sum(factor.log_value for factor in trace.factors if factor.is_emission)
         moved = sum(factor.log_value for factor in trace.factors if not factor.is_emission)
+        # Several hidden paths may have the same tags, and the factors are those of one.
+        has_others = trace.log_joint > emitted + moved + 1e-3
+        name, noun = ("path", "the path") if has_others else ("T", "the tags")
         rows = [
-            ("P(W | T)", emitted, "the words given the tags: the product of the emissions"),
-            ("P(T)", moved, "the tags alone: the product of the transitions"),
-            ("P(W, T)", emitted + moved, "the joint probability: the product of all factors"),
+            (f"P(W | {name})", emitted, f"the words given {noun}: the product of the emissions"),
+            (f"P({name})", moved, f"{noun} alone: the product of the transitions"),
         ]
-        if trace.log_joint > emitted + moved + 1e-3:
-            rows[-1] = (
-                "P(W, path)",
-                emitted + moved,
-                "the best hidden path with these tags: all the factors",
+        if has_others:
+            rows.append(
+                (
+                    "P(W, path)",
+                    emitted + moved,
+                    "the best hidden path with these tags: all the factors",
+                )
             )
             rows.append(
                 (
@@ -58,13 +62,12 @@ class Account:
                     "the joint probability: all hidden paths with these tags",
                 )
             )
-        rows.append(
-            (
-                "P(W)",
-                trace.log_likelihood,
-                "the likelihood of the words: the sum over all T (forward)",
+        else:
+            rows.append(
+                ("P(W, T)", emitted + moved, "the joint probability: the product of all factors")
             )
-        )
+        meaning = "the likelihood of the words: the sum over all T (forward)"
+        rows.append(("P(W)", trace.log_likelihood, meaning))
         if trace.log_likelihood > -math.inf:
             rows.append(
                 ("P(T | W)", trace.log_joint - trace.log_likelihood, "the tags given the words")

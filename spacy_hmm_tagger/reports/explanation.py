@@ -36,6 +36,9 @@ class Explanation(Account):
         }
         if self.forward:
             figures["forward"] = lambda cell: probability(cell.log_forward)
+            figures["backward"] = lambda cell: (
+                "-" if cell.log_backward is None else probability(cell.log_backward)
+            )
         rows = [["word", "tag", *figures]]
         for i, column in enumerate(trace.columns):
             cells = column.cells if self.forward else self.shown_cells(i)

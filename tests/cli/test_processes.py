@@ -23,7 +23,11 @@ def big(tmp_path_factory):
 def start(*arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen(
-        [sys.executable, "-m", "spacy_hmm_tagger", *map(str, arguments)], **pipes
+        [sys.executable, "-m", "spacy_hmm_tagger", *map(str, arguments)],
+        **pipes,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # a background job ignores it
     )
 
 

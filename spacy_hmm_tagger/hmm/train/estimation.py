@@ -1,11 +1,10 @@
 """From counts to a tagger."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ...data.arrays import count_table
 from ..parameters import KnownWords, SmoothedParameters, SparseEmissions, TextbookParameters
+from ..recipe import Recipe
 from ..spelling import spell
 from ..states import BOUNDARY
 from ..tagger import Description, Tagger
@@ -18,8 +17,6 @@ from .examples import TrainingWords
 from .states import assign_classes, choose_states
 from .transitions import count_transitions
 from .unknown_words import fit_classes, fit_suffixes
-
-ADD_K = 0.01
 
 
 def _numbered_by_first_use(keys: np.ndarray) -> np.ndarray:
@@ -54,31 +51,32 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
     )
 
 
-def _estimate_textbook(corpus: Corpus) -> TextbookParameters:
-    """Add ADD_K to every count. The unseen word counts as often as the words seen once."""
+def _estimate_textbook(corpus: Corpus, k: float) -> TextbookParameters:
+    """Add k to every count. Unless k is 0, the unseen word counts as all the words seen once."""
     n, windows = len(corpus.labels) - 1, corpus.windows
     known = windows.previous != UNKNOWN
     first = corpus.entry_labels[windows.previous[known]]
     second = corpus.entry_labels[windows.current[known]]
-    transitions = count_table(first, second - 1, corpus.counts[known], (n + 1, n)) + ADD_K
-    transitions /= transitions.sum(1, keepdims=True)
+    transitions = count_table(first, second - 1, corpus.counts[known], (n + 1, n)) + k
+    transitions /= np.maximum(transitions.sum(1, keepdims=True), 1e-300)  # a row may be empty
 
     words, counts = corpus.entry_words[1:], corpus.entry_counts[1:]
     states = corpus.entry_labels[1:] - 1
-    unseen = np.bincount(states, counts * (np.bincount(words, counts)[words] <= 1), n)
-    totals = np.bincount(states, counts, n) + unseen + ADD_K * (len(corpus.words) + 1)
+    unseen = np.bincount(states, counts * (np.bincount(words, counts)[words] <= 1), n) * (k > 0)
+    totals = np.bincount(states, counts, n) + unseen + k * (len(corpus.words) + 1)
     states = np.append(states, np.arange(n))
     emissions = SparseEmissions(
         sizes=np.append(np.bincount(words), n),
         states=states,
-        probabilities=(np.append(counts, unseen) + ADD_K) / totals[states],
-        unlisted=ADD_K / totals,
+        probabilities=(np.append(counts, unseen) + k) / totals[states],
+        unlisted=k / totals,
     )
     return TextbookParameters(corpus.words, transitions[BOUNDARY], transitions[1:], emissions)
 
 
-def estimate(counts: TagCounts, variant: str, lang: str, wanted: Sequence[str]) -> Tagger:
+def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
     """`counts` must be in order."""
+    variant, lang, wanted, smoothing, licence = recipe
     corpus = settle(counts, wanted)
     about = Description(
         variant,
@@ -88,7 +86,9 @@ def estimate(counts: TagCounts, variant: str, lang: str, wanted: Sequence[str]) 
         sentences=float(corpus.counts[corpus.windows.previous == BOUNDARY].sum()),
         tokens=float(corpus.counts.sum()),
         unlabelled=corpus.n_unlabelled,
+        smoothing=smoothing,
+        licence=licence,
     )
     if variant == "textbook":
-        return Tagger(about, corpus.labels, _estimate_textbook(corpus))
+        return Tagger(about, corpus.labels, _estimate_textbook(corpus, smoothing))
     return Tagger(about, corpus.labels, _estimate_smoothed(corpus, variant == "trigram"))

@@ -1,0 +1,128 @@
+"""Fetches a treebank of Universal Dependencies, named as in ud:French-Sequoia, once."""
+
+import gzip
+import logging
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import platformdirs
+
+from ..errors import FormatError
+from ..files import PathLike
+from ..hmm.recipe import Recipe
+from ..imports import on_demand
+
+PREFIX = "ud:"
+RELEASE = "r2.16"
+MIRROR_VARIABLE = "HMM_TAGGER_UD_MIRROR"
+_HOST = "https://github.com/UniversalDependencies"
+_NAME = re.compile(r"(?:UD_)?([A-Za-z][A-Za-z_]*-[A-Za-z0-9]+)")
+_PART = re.compile(r"([a-z]{2,3})_\w+-ud-(train|dev|test)[\w-]*\.conllu")
+_NOTES = re.compile(r"(README|LICENSE)(\.md|\.txt)?")
+_LICENCE = re.compile(r"^Licen[sc]e:[ \t]*(\S.*)", re.MULTILINE)
+_FORM = re.compile(rb"^\d+\t([^\t]*)", re.MULTILINE)
+_SAMPLE_BYTES = 2**18
+_NOT_FOUND = 404
+
+
+class Treebank(NamedTuple):
+    name: str
+    folder: Path
+
+    def _parts(self) -> list[re.Match[str]]:
+        return list(filter(None, map(_PART.fullmatch, sorted(os.listdir(self.folder)))))
+
+    @property
+    def lang(self) -> str:
+        return self._parts()[0][1]
+
+    @property
+    def licence(self) -> str:
+        texts = (path.read_text("utf-8", "replace") for path in self.folder.glob("README*"))
+        stated = _LICENCE.search("\n".join(texts))
+        return f"UD_{self.name} {RELEASE}: {stated[1].strip() if stated else 'none is stated'}"
+
+    def files(self, part: str) -> list[Path]:
+        files = [self.folder / match[0] for match in self._parts() if match[2] == part]
+        if not files:
+            cause = f"this treebank has no {part} part; its other files are in {self.folder}"
+            raise FormatError.at(PREFIX + self.name, 0, cause)
+        with open(files[0], "rb") as stream:
+            forms = _FORM.findall(stream.read(_SAMPLE_BYTES))
+        if 2 * forms.count(b"_") > len(forms):
+            cause = f"its words are withheld; the README in {self.folder} says how to get them"
+            raise FormatError.at(PREFIX + self.name, 0, cause)
+        return files
+
+
+def names_treebank(path: PathLike) -> bool:
+    return os.fspath(path).startswith(PREFIX) and not os.path.exists(path)
+
+
+def _download(name: str, folder: Path) -> str:
+    host = os.environ.get(MIRROR_VARIABLE, _HOST).rstrip("/")
+    url, pooch = f"{host}/UD_{name}/archive/refs/tags/{RELEASE}.tar.gz", on_demand("pooch")
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return str(pooch.retrieve(url, None, path=folder))
+    except OSError as error:  # all errors of requests are
+        cause = f"could not download {url} ({type(error).__name__}); check the network, "
+        cause += f"or name a mirror in {MIRROR_VARIABLE}"
+        if getattr(getattr(error, "response", None), "status_code", 0) == _NOT_FOUND:
+            cause = f"{RELEASE} has no treebank of this name; universaldependencies.org lists them"
+        raise FormatError.at(PREFIX + name, 0, cause) from None
+
+
+def _unpack(archive_path: str, folder: Path) -> None:
+    """Only the parts and the notes, and by their bare names."""
+    with tarfile.open(archive_path, "r:gz") as archive:
+        for member in archive:
+            _, *names = PurePosixPath(member.name).parts or ("",)
+            name = "/".join(names)
+            is_needed = member.isfile() and (_PART.fullmatch(name) or _NOTES.fullmatch(name))
+            if is_needed and (content := archive.extractfile(member)):
+                with open(folder / name, "wb") as stream:
+                    shutil.copyfileobj(content, stream)
+        while archive.fileobj.read(2**20):  # gzip's checksum is at the very end
+            pass
+
+
+def fetch_treebank(given: PathLike) -> Treebank:
+    match = _NAME.fullmatch(os.fspath(given).removeprefix(PREFIX))
+    if match is None:
+        raise FormatError.at(os.fspath(given), 0, "a treebank is named as in ud:French-Sequoia")
+    cache = Path(platformdirs.user_cache_dir("spacy-hmm-tagger"), "ud", RELEASE)
+    treebank = Treebank(match[1], cache / f"UD_{match[1]}")
+    if treebank.folder.is_dir():
+        return treebank
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=cache) as scratch:
+        archive, draft = _download(treebank.name, Path(scratch)), Path(scratch, "draft")
+        draft.mkdir()
+        try:
+            _unpack(archive, draft)
+        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile):
+            cause = "the download is cut short or damaged; try again"
+            raise FormatError.at(os.fspath(given), 0, cause) from None
+        if not any(draft.glob("*.conllu")):
+            raise FormatError.at(os.fspath(given), 0, "its archive has no CoNLL-U files")
+        if not treebank.folder.is_dir():  # another process may have fetched it meanwhile
+            draft.rename(treebank.folder)
+    return treebank
+
+
+def credited(recipe: Recipe, paths: Iterable[PathLike]) -> Recipe:
+    """With the licences of the treebanks among some inputs, and their language if it has none."""
+    treebanks = [fetch_treebank(path) for path in paths if names_treebank(path)]
+    for treebank in treebanks:
+        logging.getLogger(__name__).warning("hmm-tagger: the licence of %s", treebank.licence)
+    langs = {treebank.lang for treebank in treebanks}
+    lang = langs.pop() if recipe.lang == "xx" and len(langs) == 1 else recipe.lang
+    return recipe._replace(lang=lang).under(treebank.licence for treebank in treebanks)
