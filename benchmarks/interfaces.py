@@ -235,11 +235,11 @@ def measure(bench: Bench) -> str:
 
 def cold_start(bench: Bench) -> str:
     sentence = "The light book is here."
-    plain = f"from spacy_hmm_tagger import HMM; HMM.english().tag({sentence!r}.split())"
+    ours = "from spacy_hmm_tagger import HMM; HMM.english()."
     blank = "import spacy; nlp = spacy.blank('en'); "
     programs = {
-        "`HMM.english().tag`": plain,
-        "`HMM.english().annotate`": f"from spacy_hmm_tagger import HMM; HMM.english().annotate({sentence!r})",
+        "`HMM.english().tag`": f"{ours}tag({sentence!r}.split())",
+        "`HMM.english().annotate`": f"{ours}annotate({sentence!r})",
         "`spacy.blank` with `hmm_tagger`": f"{blank}nlp.add_pipe('hmm_tagger'); nlp({sentence!r})",
         "floor: `spacy.blank`, and numba at work": f"{blank}import numba; numba.njit(lambda: 0)()",
     }

@@ -93,7 +93,8 @@ class Writer(ABC):
 
     def refuse(self, batch: Batch, column: Strings, unfit: np.ndarray, advice: str = "") -> None:
         """Raise an error for the first marked cell, or for the first half of a character."""
-        if len(halves := np.flatnonzero(properties_of(column) & SURROGATE)):
+        may_have_halves = b"\xed" in column.data  # their first byte; this search is much quicker
+        if may_have_halves and len(halves := np.flatnonzero(properties_of(column) & SURROGATE)):
             cause = "half of a surrogate pair is not a character; only jsonl can hold it"
             raise batch.error(halves[0], cause)
         if len(rows := np.flatnonzero(unfit)):

@@ -60,14 +60,15 @@ class ConlluWriter(Writer):
         return with_underscores(column)
 
     def render_afresh(self, batch: Batch) -> bytes:
-        is_blank = stripped(batch.words).sizes == 0
-        self.refuse(batch, batch.words, (properties_of(batch.words) & SEPARATOR > 0) | is_blank)
+        unfit = np.zeros(0, bool)
+        if batch.places is None:  # or else the segmenter made the words, and they all fit
+            unfit = properties_of(batch.words) & SEPARATOR > 0
+            unfit |= stripped(batch.words).sizes == 0
+        self.refuse(batch, batch.words, unfit)
         sentences = owners_of(np.diff(batch.sentence_starts))
         ids = np.arange(1, len(batch) + 1) - batch.sentence_starts[sentences]
         spaces = np.ones(len(batch), bool) if batch.spaces is None else batch.spaces
-        if (
-            batch.openings is not None
-        ):  # a paragraph ends with a space, whatever its last token says
+        if batch.openings is not None:  # a paragraph ends with a space, whatever its token says
             spaces = spaces.copy()
             spaces[batch.sentence_starts[1:-1][batch.openings[1:] >= PARAGRAPH] - 1] = True
         word_spaces, (firsts, stops, _) = spaces.copy(), batch.multiwords
