@@ -99,7 +99,8 @@ class _Corpus:
     """All the batches as one, whose tag is that of each column in use, joined."""
 
     def __init__(self, batches: Sequence[Batch]) -> None:
-        self.files = np.repeat([b.source for b in batches], list(map(len, batches))).tolist()
+        owners = owners_of(np.array(list(map(len, batches))))
+        self.files = Strings.of([batch.source for batch in batches]).take(owners)
         lines = [np.zeros(len(b), int) if b.lines is None else b.lines for b in batches]
         self.lines = np.concatenate(lines).tolist()
         values: dict[str, list[Strings]] = {"tag": [], "pos": []}
@@ -149,12 +150,12 @@ def _judge(tagger: Tagger, batch: Batch, doubted: np.ndarray) -> list[tuple[int,
     owners = owners_of(np.diff(batch.sentence_starts))
     for parity in range(2):  # so that two neighbours are never both free
         free = doubted[doubted % 2 == parity]
+        if len(free) == 0:
+            continue
         part, rows = _sentences(batch, np.unique(owners[free]))
         places = rows.searchsorted(free)
         tags = part.columns["tag"].replaced(places, Strings.repeated("", len(places)))
         part = Batch(part.words, part.sentence_starts, {"tag": tags})
-        if len(part) == 0:
-            continue
         options = tag(tagger, part, (), ["alternatives"], exact=True, keep=True).details[
             "alternatives"
         ]

@@ -57,6 +57,10 @@ class TrainingWords:
         tokens = self.tokens[words]
         return Examples(*collect_features(self.codes, tokens, self.vocabulary, endings, classes))
 
+    def type_shares(self, entries: np.ndarray) -> np.ndarray:
+        """Each entry's share of its form, so that every word counts once."""
+        return entries["count"] / np.maximum(self.counts[entries["form"]], 1)
+
     def class_counts(self, words: np.ndarray) -> np.ndarray:
         """How often each of the given words had each class."""
         tokens, first_entries = self.tokens[words], self.vocabulary.words["first_entry"]

@@ -98,7 +98,7 @@ def fit_values(
     entries, label_class = known.vocabulary.entries, known.states.label_class
     entries = entries[np.isin(entries["form"], forms)]
     answers = known.states.state_label[entries["state"]].astype(np.int64)
-    shares = entries["count"] / np.maximum(known.counts[entries["form"]], 1)
+    shares = known.type_shares(entries)
     types = np.bincount(answers, shares, len(labels))
     label_values = choose_values(labels, label_class, types)
     n_values = int(label_values.max(initial=0)) + 1

@@ -25,7 +25,7 @@ def fit_signs(known: TrainingWords, labels: Sequence[Label]) -> np.ndarray:
     """P(label | kind of sign), over word types. A row of zeros leaves that kind to the spelling."""
     entries = known.vocabulary.entries
     signs = _signs(known.codes, known.tokens[: known.n_forms], sign_table())[entries["form"]]
-    shares = entries["count"] / np.maximum(known.counts[entries["form"]], 1)
+    shares = known.type_shares(entries)
     tokens = known.tokens[entries["form"]]
     shares /= np.maximum(tokens["end"] - tokens["start"], 1) ** 2  # "====" is a rule, not a symbol
     own_labels = known.states.state_label[entries["state"]]

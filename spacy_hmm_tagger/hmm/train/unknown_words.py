@@ -101,7 +101,7 @@ def fit_suffixes(known: TrainingWords) -> SuffixShares:
     states, entries = known.states, known.vocabulary.entries
     n_labels = len(states.label_class)
     labels = states.state_label[entries["state"]]
-    weights = entries["count"] / np.maximum(known.counts[entries["form"]], 1)
+    weights = known.type_shares(entries)
     capitals = weights * (known.tokens["kind"][entries["form"]] == CAPITALISED)
     rates = (np.bincount(labels, capitals, n_labels) + 0.5) / (
         np.bincount(labels, weights, n_labels) + 1
