@@ -38,7 +38,8 @@ def treebank_file():
     folder = os.environ.get("HMM_TAGGER_TREEBANKS")
     if not folder:
         pytest.skip("HMM_TAGGER_TREEBANKS does not name a folder of UD treebanks")
-    return lambda name, part: Path(folder).resolve() / name / f"{name}-ud-{part}.conllu"
+    root = Path(folder).resolve()  # now, before a test changes the working folder
+    return lambda name, part: root / name / f"{name}-ud-{part}.conllu"
 
 
 @pytest.fixture(scope="session")
