@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .data.batch import Batch, sentence_batches
 from .data.labels import COLUMNS, Label
+from .data.lists import new_lists
 from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
 from .data.table import Table
@@ -44,7 +45,10 @@ from .storage.envelope import VERSION
 if TYPE_CHECKING:
     from spacy.language import Language
 
+_SHORT_SENTENCE = 1000  # words; a longer one lets other threads run meanwhile
+
 Words = Sequence[str]
+Given = Sequence[str | None]
 Tagged = Iterable[Iterable[Token]] | PathLike | Iterable[PathLike]
 
 
@@ -59,13 +63,27 @@ def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
     return count(batches, recipe.wanted), credited(recipe, paths)
 
 
-def _with_tags(words: Words, tags: Sequence[str | None]) -> Batch:
-    batch = Batch.of_sentence(words)
-    if isinstance(tags, str):
+def _with_tags(batch: Batch, given: Sequence[Given]) -> Batch:
+    if any(isinstance(tags, str) for tags in given):
         raise TypeError("tags must be a list with one tag for each word, not one string")
-    if len(tags) != len(words):
-        raise ValueError(f"got {len(tags)} tags for {len(words)} words")
-    return batch.with_columns({"tag": Strings.of([tag or "" for tag in tags])})
+    column, starts = Strings.of_lists([[tag or "" for tag in tags] for tags in given])
+    for n_tags, n_words in zip(
+        np.diff(starts).tolist(), np.diff(batch.sentence_starts).tolist(), strict=True
+    ):
+        if n_tags != n_words:
+            raise ValueError(f"got {n_tags} tags for {n_words} words")
+    return batch.with_columns({"tag": column})
+
+
+def _all_with_tags(batches: Iterable[Batch], given: Iterator[Given]) -> Iterator[Batch]:
+    uneven = ValueError("given must have one list of tags for each sentence")
+    for batch in batches:
+        own = list(islice(given, batch.n_sentences))
+        if len(own) < batch.n_sentences:
+            raise uneven
+        yield _with_tags(batch, own)
+    if list(islice(given, 1)):
+        raise uneven
 
 
 class HMM:
@@ -147,27 +165,39 @@ class HMM:
         nlp.add_pipe("hmm_tagger", config={"sentences": True, "variant": self.variant}).hmm = self
         return nlp
 
-    def tag(
-        self, words: Words, *, given: Sequence[str | None] | None = None, exact: bool = False
-    ) -> list[str]:
+    def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
-        if given is not None:
-            batch = tag(self._tagger, _with_tags(words, given), exact=exact, keep=True)
-            return batch.columns["tag"].tolist()
-        labels = self._decoding(words, exact).best_labels()
-        tags: list[str] = self._tagger.label_tags.take(labels).tolist()
-        return tags
+        tagger = self._tagger
+        is_plain = given is None and not exact and not tagger.lexicon.entries
+        if is_plain and type(words) is list and len(words) <= _SHORT_SENTENCE:
+            tags = tagger.tables.quick_tags(words, tagger.label_tags)
+            if tags is not None:
+                return tags
+        batch = Batch.of_sentence(words)
+        return self._tags(batch if given is None else _with_tags(batch, [given]), exact)[0]
 
     def tag_many(
-        self, sentences: Iterable[Words], *, exact: bool = False, jobs: int = 1
+        self,
+        sentences: Iterable[Words],
+        *,
+        given: Iterable[Given] | None = None,
+        exact: bool = False,
+        jobs: int = 1,
     ) -> list[list[str]]:
         """`tag` for each sentence, at a fraction of the cost, on `jobs` cores."""
+        batches = sentence_batches(sentences)
+        if given is not None:
+            batches = _all_with_tags(batches, iter(given))
+        return list(chain.from_iterable(in_order(partial(self._tags, exact=exact), batches, jobs)))
 
-        def tag_batch(batch: Batch) -> list[list[str]]:
-            labels = [part.best_labels() for part in decode(self._tagger, batch, exact)]
-            return batch.by_sentence(self._tagger.label_tags.take(np.concatenate(labels)).tolist())
-
-        return list(chain.from_iterable(in_order(tag_batch, sentence_batches(sentences), jobs)))
+    def _tags(self, batch: Batch, exact: bool) -> list[list[str]]:
+        tagger, starts = self._tagger, batch.sentence_starts
+        if batch.columns:
+            tags = tag(tagger, batch, ["tag"], exact=exact, keep=True).columns["tag"]
+            distinct, codes = tags.factorized()
+            return new_lists(distinct.tolist(), codes, starts)
+        labels = [part.best_labels() for part in decode(tagger, batch, exact, labels_only=True)]
+        return new_lists(tagger.label_tags, np.concatenate(labels), starts)
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
@@ -183,7 +213,7 @@ class HMM:
 
     def log_joint(self, words: Words, tags: Sequence[str]) -> float:
         """ln P(words, tags), over all the hidden paths that have these tags."""
-        batch = _with_tags(words, tags)
+        batch = _with_tags(Batch.of_sentence(words), [tags])
         if not set(tags) <= set(self.tags):
             return -np.inf
         return float(Decoding(self._tagger, batch, joint=True).log_likelihoods()[0])
@@ -208,7 +238,7 @@ class HMM:
     ) -> Explanation:
         """Why the words get their tags, or what the given tags are worth. Print it, or save it."""
         if tags is not None:
-            _with_tags(words, tags)
+            _with_tags(Batch.of_sentence(words), [tags])
         return Explanation(trace(self._tagger, words, tags, exact), forward)
 
     def sample(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .instructions import load_int64, multiply_add, prefetch
+from .instructions import load_int64, multiply_add, prefetch, select
 from .jit import helper, int64, kernel
 
 BASE = 0x2545F4914F6CDD1D
@@ -86,6 +86,20 @@ def find(table: np.ndarray, key: int) -> int:
 
 
 @helper
+def find_or(table: np.ndarray, key: int, default: int) -> int:
+    value = find(table, key)
+    return select(value != MISSING, value, int64(default))
+
+
+@helper
+def insert(table: np.ndarray, key: int, value: int) -> None:
+    """A key that is there already keeps its value."""
+    slot = _slot_of(table, key)
+    if table[slot] == 0:
+        table[slot] = _check(key) | (value + 1)
+
+
+@helper
 def prefetch_key(table: np.ndarray, key: int) -> None:
     """Start to load the slot of a key that will soon be looked for."""
     prefetch(table, _home(table, key))
@@ -115,9 +129,7 @@ def bloom_filter(keys: np.ndarray) -> np.ndarray:
 def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(keys)):
         prefetch_key(table, keys[min(i + _AHEAD, len(keys) - 1)])
-        slot = _slot_of(table, keys[i])
-        if table[slot] == 0:
-            table[slot] = _check(keys[i]) | (values[i] + 1)
+        insert(table, keys[i], values[i])
 
 
 def hash_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:

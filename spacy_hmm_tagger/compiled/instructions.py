@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
-LANES = 16
+LANES = 32
 intrinsic: Any = _intrinsic  # callers leave out the typing context, which its type cannot say
 
 
@@ -16,9 +16,9 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, item: Any, targe
     return builder.bitcast(builder.gep(data, [item]), target.as_pointer())
 
 
-def padded(n: int) -> int:
-    """The least multiple of LANES that holds n items."""
-    return -(-n // LANES) * LANES
+def padded(n: int, lanes: int = LANES // 2) -> int:
+    """The least multiple of a vector's lanes that holds n items."""
+    return -(-n // lanes) * lanes
 
 
 @intrinsic
@@ -33,6 +33,16 @@ def lowest(typing_context: Any, mask: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def highest(typing_context: Any, mask: Any) -> Any:
+    """The place of the highest one in a 64-bit mask."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(63), builder.ctlz(args[0], cgutils.false_bit))
 
     return types.int64(types.int64), generate
 
@@ -63,17 +73,56 @@ def prefetch(typing_context: Any, array: Any, item: Any) -> Any:
 
 
 @intrinsic
-def add_lanes(typing_context: Any, sums: Any, to: Any, values: Any, start: Any) -> Any:
-    """Add LANES int8 `values`, from item `start` on, to int16 `sums` from item `to` on."""
+def borrowed(typing_context: Any, tables: Any) -> Any:
+    """The same nested tuples, with arrays that count no references. Python must keep them alive."""
+
+    def without_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+        for place, item_kind in enumerate(getattr(kind, "types", ())):
+            item = without_owners(context, builder, item_kind, builder.extract_value(value, place))
+            value = builder.insert_value(value, item, place)
+        return value
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return without_owners(context, builder, tables, args[0])
+
+    return tables(tables), generate
+
+
+@intrinsic
+def select(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`if_true if condition else if_false`, for a condition that no processor can predict."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return if_true(types.boolean, if_true, if_true), generate
+
+
+@intrinsic
+def sum_lanes(typing_context: Any, sums: Any, to: Any, table: Any, starts: Any, n: Any) -> Any:
+    """Set LANES int16 `sums`, from item `to` on, to the sum of n rows of an int8 table.
+
+    The rows start at the items starts[:n].
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         wide, narrow = (ir.VectorType(ir.IntType(bits), LANES) for bits in (16, 8))
-        target = _address(context, builder, signature.args[0], args[0], args[1], wide)
-        source = _address(context, builder, signature.args[2], args[2], args[3], narrow)
-        added = builder.sext(builder.load(source, align=1), wide)
-        builder.store(builder.add(builder.load(target, align=2), added), target, align=2)
+        kinds, total = signature.args, cgutils.alloca_once_value(builder, wide(None))
+        with cgutils.for_range(builder, args[4]) as loop:
+            start = _address(context, builder, kinds[3], args[3], loop.index, ir.IntType(64))
+            item = builder.add(builder.load(start), args[1])
+            row = builder.load(_address(context, builder, kinds[2], args[2], item, narrow), align=1)
+            builder.store(builder.add(builder.load(total), builder.sext(row, wide)), total)
+        target = _address(context, builder, kinds[0], args[0], args[1], wide)
+        builder.store(builder.load(total), target, align=2)
 
-    return types.void(sums, types.int64, values, types.int64), generate
+    return types.void(sums, types.int64, table, starts, types.int64), generate
 
 
 @intrinsic
@@ -87,26 +136,35 @@ def load_int64(typing_context: Any, data: Any, start: Any) -> Any:
     return types.int64(data, types.int64), generate
 
 
-@intrinsic
-def bytes_below(typing_context: Any, data: Any, start: Any, limit: Any) -> Any:
-    """A mask of those of the 64 bytes from `start` on that are less than `limit`."""
+def _byte_comparison(operator: str, width: int) -> Any:
+    """Compares the `width` bytes from `start` on with `limit`, and gives a bit for each."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(cgutils.int8_t, 64)
-        address = _address(context, builder, signature.args[0], args[0], args[1], vector)
-        first = builder.insert_element(vector(None), args[2], cgutils.int32_t(0))
-        limits = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
-        below = builder.icmp_unsigned("<", builder.load(address, align=1), limits)
-        return builder.bitcast(below, ir.IntType(64))
+    @intrinsic
+    def compare(typing_context: Any, data: Any, start: Any, limit: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = ir.VectorType(cgutils.int8_t, width)
+            address = _address(context, builder, signature.args[0], args[0], args[1], vector)
+            first = builder.insert_element(vector(None), args[2], cgutils.int32_t(0))
+            limits = builder.shuffle_vector(
+                first, first, ir.VectorType(cgutils.int32_t, width)(None)
+            )
+            results = builder.icmp_unsigned(operator, builder.load(address, align=1), limits)
+            return builder.zext(builder.bitcast(results, ir.IntType(width)), ir.IntType(64))
 
-    return types.int64(data, types.int64, types.uint8), generate
+        return types.int64(data, types.int64, types.uint8), generate
+
+    return compare
+
+
+bytes_below = _byte_comparison("<", 64)
+eight_bytes_up_to = _byte_comparison("<=", 8)
 
 
 @intrinsic
 def copy_bytes(
     typing_context: Any, target: Any, to: Any, source: Any, start: Any, size: Any
 ) -> Any:
-    """target[to:to + size] = source[start:start + size]"""
+    """Copy `size` bytes from item `start` of an array on, to item `to` of another."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         into = _address(context, builder, signature.args[0], args[0], args[1], cgutils.int8_t)

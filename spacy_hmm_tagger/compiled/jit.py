@@ -10,6 +10,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from .cache import KernelCache
+from .pipelines import HelperPipeline, KernelPipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,7 +23,21 @@ _PACKAGE = __name__.partition(".")[0]
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return _cached(function, pipeline_class=KernelPipeline)
+
+
+def vectorised_kernel(function: Function) -> Function:
+    """A kernel whose inner loops are long enough to gain from the processor's vector units."""
+    return _cached(function)
+
+
+def python_kernel(function: Function) -> Function:
+    """A kernel that keeps the GIL, since it touches Python's objects."""
+    return _cached(function, pipeline_class=KernelPipeline, nogil=False)
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     dispatcher: Any = njit(**options)(function)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
@@ -31,7 +46,9 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It may not allocate."""
     # Without the runtime, numba counts no references, which would cost more than the work.
-    register = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
+    register = register_jitable(
+        _nrt=False, error_model="numpy", forceinline=True, pipeline_class=HelperPipeline
+    )
     return cast(Function, register(function))
 
 

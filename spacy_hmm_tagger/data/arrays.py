@@ -45,14 +45,14 @@ def log(probabilities: np.ndarray) -> np.ndarray:
 
 
 def gathered(*tables: Any) -> list[Any]:
-    """The same named tuples, with their smaller arrays moved into one block of memory.
+    """The same named tuples, with their arrays moved into one block of memory.
 
     numpy asks for huge pages for a block of this size, which makes scattered reads cheaper.
     """
 
     def room(value: Any) -> int:
-        small = isinstance(value, np.ndarray) and value.nbytes < 2 * _HUGE_PAGE
-        return -(-value.nbytes // _CACHE_LINE) * _CACHE_LINE if small else 0
+        size = value.nbytes if isinstance(value, np.ndarray) else 0
+        return -(-size // _CACHE_LINE) * _CACHE_LINE
 
     block = np.empty(sum(room(value) for table in tables for value in table) + _HUGE_PAGE, np.uint8)
     used = -block.ctypes.data % _HUGE_PAGE

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FormatError
-from .arrays import starts_of
 from .labels import are_upos, cleaned
 from .strings import NO_STRINGS, Strings
 
@@ -17,8 +16,6 @@ SENTENCE, PARAGRAPH, DOCUMENT = range(3)
 
 # A kernel runs over at most about this many words, with its own tables in the processor's cache.
 BATCH_WORDS = 65_536
-
-_NOT_A_LIST = "a sentence must be a list of words, not one string; split it first"
 
 
 class Multiwords(NamedTuple):
@@ -103,14 +100,11 @@ class Batch:
 
     @classmethod
     def of_sentence(cls, words: Sequence[str]) -> "Batch":
-        if isinstance(words, str):
-            raise TypeError(_NOT_A_LIST)
-        return cls(_words_of((words,), len(words)), np.array((0, len(words))))
+        return cls.of_sentences([words])
 
     @classmethod
-    def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> "Batch":
-        starts = _starts_of(sentences)
-        return cls(_words_of(sentences, int(starts[-1])), starts)
+    def of_sentences(cls, sentences: Iterable[Sequence[str]]) -> "Batch":
+        return cls(*Strings.of_lists(list(sentences)))
 
     @classmethod
     def of_texts(cls, texts: Strings) -> "Batch":
@@ -191,24 +185,9 @@ def runs_of(starts: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
 
 def sentence_batches(sentences: Iterable[Sequence[str]]) -> Iterator[Batch]:
     """Batches of sentences that are lists of words."""
-    listed = sentences if isinstance(sentences, list) else list(sentences)
-    starts = _starts_of(listed)
-    for first, stop in runs_of(starts, BATCH_WORDS // 2):
-        own = starts[first : stop + 1] - starts[first]
-        yield Batch(_words_of(listed[first:stop], int(own[-1])), own)
-
-
-def _starts_of(sentences: Sequence[Sequence[str]]) -> np.ndarray:
-    if any(issubclass(kind, str) for kind in set(map(type, sentences))):
-        raise TypeError(_NOT_A_LIST)
-    return starts_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
-
-
-def _words_of(sentences: Sequence[Sequence[str]], n_words: int) -> Strings:
-    try:
-        return Strings.of_groups(sentences, n_words)
-    except TypeError:
-        for word in chain.from_iterable(sentences):
-            if not isinstance(word, str):
-                raise TypeError(f"a word must be a string, not {type(word).__name__}") from None
-        raise
+    remaining, n_sentences = iter(sentences), 512
+    while some := list(islice(remaining, n_sentences)):
+        batch = Batch.of_sentences(some)
+        yield from batch.parts(BATCH_WORDS)
+        fitting = n_sentences * (BATCH_WORDS // 2) // (len(batch) + n_sentences)
+        n_sentences = min(fitting + 1, 64 * n_sentences)

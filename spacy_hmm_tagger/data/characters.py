@@ -7,6 +7,7 @@ from functools import cache, wraps
 import numpy as np
 
 from ..compiled import cache as disk
+from ..compiled.instructions import bytes_below
 from ..compiled.jit import helper, int64, kernel
 from .strings import Strings, join, text_of
 
@@ -114,17 +115,22 @@ def look_up(table: np.ndarray, code: int) -> int:
     return int64(table[min(code, TABLED - 1)])
 
 
+@helper
+def _properties(data: bytes, at: int, end: int, table: np.ndarray) -> int:
+    bits = 0
+    while at < end:
+        code, at = decode(data, at)
+        bits |= look_up(table, code)
+    return bits
+
+
 @kernel
 def _find_properties(
     data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
     found = np.empty(len(starts), np.uint8)
     for i in range(len(starts)):
-        at, bits = starts[i], 0
-        while at < ends[i]:
-            code, at = decode(data, at)
-            bits |= look_up(table, code)
-        found[i] = bits
+        found[i] = _properties(data, starts[i], ends[i], table)
     return found
 
 
@@ -194,11 +200,31 @@ def line_ends(data: bytes) -> np.ndarray:
     return np.flatnonzero(is_end)
 
 
+@helper
+def is_irregular(data: bytes, start: int, end: int, table: np.ndarray) -> bool:
+    """Whether normalising may change a text."""
+    size = end - start
+    if size < 64 <= len(data) - start and bytes_below(data, start, 0x80) | -1 << size == -1:
+        return False  # it is all ASCII
+    return _properties(data, start, end, table) & IRREGULAR != 0
+
+
+@kernel
+def _irregular_rows(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    rows, n = np.empty(len(starts), np.int64), 0
+    for i in range(len(starts)):
+        rows[n] = i
+        n += is_irregular(data, starts[i], ends[i], table)
+    return rows[:n]
+
+
 def normalised(words: Strings) -> Strings:
     """`normalised_word` for a column. Python sees only the distinct words that may change."""
     if words.data.isascii():
         return words
-    rows = np.flatnonzero(properties_of(words) & IRREGULAR)
+    rows = _irregular_rows(*words.spans, properties())
     return words.replaced(rows, words.take(rows).map(normalised_word)) if len(rows) else words
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..compiled.hashing import hash_bytes, leading_bytes, top_bits
 from ..compiled.instructions import copy_bytes
 from ..compiled.jit import helper, kernel
 from .arrays import starts_of
+from .lists import packed_lists
 
 # Python's strings may hold half of a surrogate pair, as a cut-off post does.
 _ERRORS = "surrogatepass"
@@ -21,6 +22,12 @@ def utf8(text: str) -> bytes:
 
 def text_of(data: bytes) -> str:
     return data.decode("utf-8", _ERRORS)
+
+
+def _as_lists(sentences: list[Any]) -> list[list[str]]:
+    if any(isinstance(sentence, str) for sentence in sentences):
+        raise TypeError("a sentence must be a list of words, not one string; split it first")
+    return list(map(list, sentences))
 
 
 class Spans(NamedTuple):
@@ -43,19 +50,19 @@ class Strings:
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Strings":
-        return cls.of_groups((strings,), len(strings))
+        return cls.of_lists([strings if isinstance(strings, list) else list(strings)])[0]
 
     @classmethod
-    def of_groups(cls, groups: Sequence[Sequence[str]], total: int) -> "Strings":
-        """The strings of all the groups, which number `total`."""
-        data = "\0".join(map("\0".join, filter(len, groups))).encode("utf-8", _ERRORS)
-        starts, ends = _split(data, total)
-        if len(starts) == total:
-            return cls(data, starts, ends)
-        encoded = list(map(utf8, chain.from_iterable(groups)))  # a string holds the separator
-        if len(encoded) != total:
-            raise ValueError("a sentence does not hold as many words as its length says")
-        return cls.of_bytes(encoded)
+    def of_lists(cls, lists: list[Any]) -> tuple["Strings", np.ndarray]:
+        """The strings of some sequences, and where each sequence starts among them."""
+        if packed := packed_lists(lists) or packed_lists(lists := _as_lists(lists)):
+            data, edges, starts = packed
+            return cls(data, edges[:-1], edges[1:]), starts
+        for string in chain.from_iterable(lists):
+            if not isinstance(string, str):
+                raise TypeError(f"a word must be a string, not {type(string).__name__}")
+        strings = cls.of_bytes(list(map(utf8, chain.from_iterable(lists))))
+        return strings, starts_of(np.fromiter(map(len, lists), np.int64, len(lists)))
 
     @classmethod
     def of_bytes(cls, strings: Sequence[bytes]) -> "Strings":
@@ -162,9 +169,10 @@ class Strings:
         """The same column, with other strings in some rows."""
         if len(rows) == 0:
             return self
-        codes = np.arange(len(self))
-        codes[rows] = len(self) + np.arange(len(rows))
-        return concatenate([self, strings]).take(codes)
+        (data, starts, ends), other = self.spans, strings.spans
+        starts, ends = starts.copy(), ends.copy()
+        starts[rows], ends[rows] = other.starts + len(data), other.ends + len(data)
+        return Strings(data + other.data, starts, ends)
 
     def packed(self) -> "Strings":
         """The same strings, one right after the other in bytes of their own."""
@@ -246,22 +254,6 @@ def join_runs(strings: Strings, run_starts: np.ndarray, separator: str = "") -> 
     joined = join([strings, separator])
     edges = np.append(0, joined.ends)[run_starts]
     return Strings(joined.data, edges[:-1], np.maximum(edges[1:] - len(separator), edges[:-1]))
-
-
-@kernel
-def _split(data: bytes, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The spans between zero bytes, or none unless there are n of them."""
-    starts, ends = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
-    found = 0
-    for at in range(len(data)):
-        ends[min(found, n)] = at
-        found += data[at] == 0
-    if found + 1 != n:
-        return starts[:0], ends[:0]
-    starts[0], ends[found] = 0, len(data)
-    for i in range(found):
-        starts[i + 1] = ends[i] + 1
-    return starts[:n], ends[:n]
 
 
 @helper

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..compiled.instructions import bytes_below, count_bits, lowest
 from ..compiled.jit import helper, kernel
-from ..data.arrays import starts_of
 from ..data.characters import line_ends, split_at_spaces
 from ..data.strings import Strings
 
@@ -76,8 +75,8 @@ class Grid:
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Grid":
-        row_starts = starts_of(np.fromiter(map(len, rows), np.int64, len(rows)))
-        return cls(Strings.of_groups([*rows, [""]], int(row_starts[-1]) + 1), row_starts)
+        cells, row_starts = Strings.of_lists([*rows, [""]])
+        return cls(cells, row_starts[:-1])
 
     def __len__(self) -> int:
         return len(self.row_starts) - 1

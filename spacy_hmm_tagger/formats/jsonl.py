@@ -88,8 +88,7 @@ def _batch_of(lines: list[_Line], source: Source) -> Batch:
         batch = Batch.of_sentences([line.lists["word"] for line in lines])
         names = lines[0].lists.keys() - {"word"}
         columns = {
-            name: Strings.of_groups([line.lists[name] for line in lines], len(batch))
-            for name in names
+            name: Strings.of_lists([line.lists[name] for line in lines])[0] for name in names
         }
         if "morph" in columns:  # where a line lists features, "" says that a word has none
             columns["morph"] = with_underscores(columns["morph"])

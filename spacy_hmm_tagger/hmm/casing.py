@@ -6,7 +6,7 @@ than ordinary writing, a word is scored as its case-folded form.
 
 import numpy as np
 
-from ..compiled.jit import float64, helper
+from ..compiled.jit import float64, helper, int64
 from .spelling import CAPITAL, INITIAL, LOWER, MIXED, UNCASED, UPPER
 
 ORDINARY, ALL_LOWER, ALL_UPPER, TITLE = range(4)
@@ -28,8 +28,12 @@ NEW_CASE_COSTS = np.array([0.0, 0.7, 1.0, 1.0, 2.5, 3.0])
 # Titles leave only short words in lower case.
 SHORT_WORD = 3
 LONG_LOWER_IN_TITLE_COST = 3.0
-LOWER_START_COST = 3.0
-CAPITAL_AFTER_PUNCTUATION_COST = 0.5
+# In ordinary writing, a word's place bounds how much its case surprises. By (place, case):
+_AFTER_WORD, _AFTER_PUNCTUATION, _OPENS_SENTENCE = range(3)
+_LEAST_SURPRISE, _MOST_SURPRISE = np.full((3, 6), -np.inf), np.full((3, 6), np.inf)
+_LEAST_SURPRISE[:, LOWER] = _LEAST_SURPRISE[:, UNCASED] = _MOST_SURPRISE[:, UNCASED] = 0
+_LEAST_SURPRISE[_OPENS_SENTENCE, LOWER] = 3.0
+_MOST_SURPRISE[_AFTER_PUNCTUATION:, [CAPITAL, INITIAL]] = 0.5
 
 # What the kernels find out about each word of a batch.
 TOKEN = np.dtype(
@@ -37,13 +41,18 @@ TOKEN = np.dtype(
         ("start", "i8"),  # of its code points, which are read only if the form is unseen
         ("end", "i8"),
         ("key", "i8"),
+        ("folded_key", "i8"),
         ("log_count", "f8"),  # 0 for an unknown word
         ("log_scale", "f8"),  # ln P(word | state) + ln mass(state) - ln P(state | word)
         ("first_candidate", "i4"),
-        ("n_candidates", "i4"),
+        ("number", "i4"),  # of a known word in the vocabulary, or of an unknown one in the memo
         ("form", "i4"),  # MISSING for an unseen one
         ("folded", "i4"),
         ("surprise", "f4"),
+        ("top_state", "u2"),  # the likeliest, with no context
+        ("most_cost", "u1"),  # of a candidate that is worth trying
+        ("n_candidates", "u1"),
+        ("is_known", "?"),
         ("case", "u1"),
         ("kind", "u1"),
         ("is_long", "?"),
@@ -57,42 +66,37 @@ TOKEN = np.dtype(
 
 
 @helper
-def choose_modes(tokens: np.ndarray, first: int, stop: int, costs: np.ndarray) -> None:
-    """Viterbi over the modes of one sentence. `costs` is scratch space."""
-    for mode in range(MODES):
-        costs[mode] = START_COSTS[mode]
-    leader = ORDINARY
-    after_punctuation = True
+def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
+    """Viterbi over the modes of one sentence. It has no branch to mispredict."""
+    ordinary, lower = START_COSTS[ORDINARY], START_COSTS[ALL_LOWER]
+    upper, title = START_COSTS[ALL_UPPER], START_COSTS[TITLE]
+    best, leader, place = ordinary, ORDINARY, _OPENS_SENTENCE
     for i in range(first, stop):
         token = tokens[i]
-        case = token["case"]
-        switched = costs[leader] + SWITCH_COST
-        stays = 0
-        for mode in range(MODES):
-            stays |= (costs[mode] <= switched) << mode
-            costs[mode] = min(costs[mode], switched) + CASE_COSTS[mode, case]
+        case, switched = token["case"], best + SWITCH_COST
+        stays = (ordinary <= switched) << ORDINARY | (lower <= switched) << ALL_LOWER
+        stays |= (upper <= switched) << ALL_UPPER | (title <= switched) << TITLE
         token["stays"], token["leader"] = stays, leader
 
-        surprise = float64(token["surprise"])
-        if case == LOWER:
-            costs[TITLE] += LONG_LOWER_IN_TITLE_COST * token["is_long"]
-            surprise = max(surprise, LOWER_START_COST * (i == first))
-        elif after_punctuation and case <= INITIAL:
-            surprise = min(surprise, CAPITAL_AFTER_PUNCTUATION_COST)
-        costs[ORDINARY] += surprise * (case != UNCASED)
-        after_punctuation = case == UNCASED
+        surprise = max(float64(token["surprise"]), _LEAST_SURPRISE[place, case])
+        ordinary = min(ordinary, switched) + min(surprise, _MOST_SURPRISE[place, case])
+        lower = min(lower, switched) + CASE_COSTS[ALL_LOWER, case]
+        upper = min(upper, switched) + CASE_COSTS[ALL_UPPER, case]
+        title = min(title, switched) + CASE_COSTS[TITLE, case]
+        title += LONG_LOWER_IN_TITLE_COST * (token["is_long"] & (case == LOWER))
+        place = int64(case == UNCASED)
 
-        leader = ORDINARY
-        for mode in range(1, MODES):
-            leader = mode if costs[mode] < costs[leader] else leader
+        best = min(min(ordinary, lower), min(upper, title))
+        leader = (ordinary > best) * (1 + (lower > best) * (1 + (upper > best)))
 
     mode = leader
     for i in range(stop - 1, first - 1, -1):
         token = tokens[i]
-        token["mode"] = mode
-        known_acronym = mode == TITLE and token["case"] >= UPPER and token["form"] >= 0
-        token["caseless"] = mode != ORDINARY and token["case"] != UNCASED and not known_acronym
-        mode = mode if token["stays"] >> mode & 1 else token["leader"]
+        token["mode"], token["caseless"] = mode, False
+        if mode != ORDINARY:
+            known_acronym = mode == TITLE and token["case"] >= UPPER and token["form"] >= 0
+            token["caseless"] = token["case"] != UNCASED and not known_acronym
+        mode = mode if token["stays"] >> mode & 1 else int64(token["leader"])
 
 
 @helper

@@ -29,6 +29,7 @@ class Constraints(NamedTuple):
     tag_sets: np.ndarray
     pos: np.ndarray
     morphs: np.ndarray
+    applies: np.ndarray  # whether any of them limits it
 
 
 class _Ranking(NamedTuple):
@@ -90,7 +91,9 @@ class Constrainer:
             listed = self._lexicon.find(words)
             applies = (listed >= 0) & (tags == _NOT_GIVEN)  # a given tag beats the lexicon
             tag_sets = np.where(applies, len(self._numbers["tag"]) + listed, tag_sets)
-        return Constraints(tag_sets, pos, morphs)
+        return Constraints(
+            tag_sets, pos, morphs, (tag_sets != _ANY_TAG) | (pos >= 0) | (morphs >= 0)
+        )
 
     def apply(
         self, constraints: Constraints, candidates: Candidates, exact: bool, lenient: bool
@@ -108,12 +111,6 @@ def _rank(ranking: _Ranking, constraints: Constraints, word: int, state: int) ->
     rank = _TAG_RANK * ranking.allowed[constraints.tag_sets[word], ranking.label_values[0, label]]
     rank += _POS_RANK * (ranking.label_values[1, label] == constraints.pos[word])
     return rank + _MORPH_RANK * (ranking.label_values[2, label] == constraints.morphs[word])
-
-
-@helper
-def _is_constrained(constraints: Constraints, word: int) -> bool:
-    has_tags = constraints.tag_sets[word] != _ANY_TAG
-    return has_tags or constraints.pos[word] >= 0 or constraints.morphs[word] >= 0
 
 
 @helper
@@ -164,7 +161,7 @@ def _apply(
 ) -> Candidates:
     n_words, capacity = len(old.tokens), old.starts[-1]
     for i in range(n_words):
-        if exact or _is_constrained(constraints, i):
+        if exact or constraints.applies[i]:
             tag_set = constraints.tag_sets[i]
             capacity += ranking.floor_starts[tag_set + 1] - ranking.floor_starts[tag_set]
     states, log_shares = np.empty(capacity, np.uint16), np.empty(capacity, np.float64)
@@ -174,7 +171,7 @@ def _apply(
         for at in range(old.starts[i], old.starts[i + 1]):
             states[n], log_shares[n] = old.states[at], old.log_shares[at]
             n += 1
-        if exact or _is_constrained(constraints, i):
+        if exact or constraints.applies[i]:
             n = _add_floors(ranking, constraints.tag_sets[i], new, i, n)
             n = _keep_best(ranking, constraints, new, i, n, lenient)
         new.starts[i + 1] = n

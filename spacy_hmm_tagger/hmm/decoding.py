@@ -21,7 +21,10 @@ MAX_NODES = 2**28
 MAX_N_BEST = 10_000
 _FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
+_FOR_NONE = np.zeros(0, bool)
+_STAGED_WORDS_AT_ONCE = 4096  # so that what one kernel leaves for the next is still in the cache
 _EXACT_WORDS_AT_ONCE = 128
+_TEXTBOOK_CELLS_AT_ONCE = 2**16
 
 
 class PairPosteriors(NamedTuple):
@@ -48,7 +51,8 @@ class Decoding:
         self.tagger, self.batch, self.words = tagger, batch, normalised(batch.words)
         self._exact, self._joint = exact or joint or not tagger.tables.prunes, joint
         self._given = batch.columns if keep_given or joint else {}
-        self._constrained = self._exact or bool(self._given or tagger.lexicon)
+        has_floors = self._exact and tagger.tables.prunes
+        self._constrained = has_floors or bool(self._given or tagger.lexicon)
         self._built: tuple[Lattice, np.ndarray] | None = None
 
     @property
@@ -73,24 +77,28 @@ class Decoding:
         if self._exact or self._given:
             most = len(self.words) * tables.most_candidates
             self._within_limit(most, MAX_CANDIDATES, "candidates")
-        found = tables.candidates(self.words, self.batch.sentence_starts)
         if not self._constrained:
-            return found
+            return tables.candidates(self.words, self.batch.sentence_starts, _FOR_NONE)
         constrainer = self.tagger.constrainer
         constraints = constrainer.find(self.words, self._given, use_lexicon=not self._joint)
+        wants_all = constraints.applies | self._exact
+        found = tables.candidates(self.words, self.batch.sentence_starts, wants_all)
         return constrainer.apply(constraints, found, self._exact, lenient=not self._joint)
 
-    def _build(self) -> tuple[Lattice, np.ndarray]:
+    def _new_lattice(self, pruned: bool) -> tuple[Lattice, np.ndarray]:
         tables, sentence_starts = self.tagger.tables, self.batch.sentence_starts
         found = self._candidates()
-        if self._exact:
-            may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
-        else:
+        if pruned:
             may_end = tables.prune(found, sentence_starts)
+        else:
+            may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
         classes = tables.transitions.state_class
         lattice = build_lattice(sentence_starts, *found, may_end, classes, tables.log_mass)
         self._within_limit(lattice.most_edges, MAX_EDGES, "transitions at one word")
-        self._built = lattice, found.tokens
+        return lattice, found.tokens
+
+    def _build(self) -> tuple[Lattice, np.ndarray]:
+        self._built = self._new_lattice(pruned=not self._exact)
         return self._built
 
     def unseen(self) -> np.ndarray:
@@ -98,14 +106,19 @@ class Decoding:
 
     def best_labels(self) -> np.ndarray:
         """Each word's label on the best path."""
+        if not self._built and not self.tagger.tables.prunes:
+            return self._viterbi(self._new_lattice(pruned=True)[0], required=True)[0]
         if self._built or self._constrained or len(self.words) > _FEW_WORDS:
             return self.best_path()[0]
         return self.tagger.tables.best_labels(self.words, self.batch.sentence_starts)
 
     def best_path(self, required: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Viterbi: each word's label and node."""
-        self._within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
-        labels, nodes, possible = viterbi(self.tagger.tables.transitions, self.lattice)
+        return self._viterbi(self.lattice, required)
+
+    def _viterbi(self, lattice: Lattice, required: bool) -> tuple[np.ndarray, np.ndarray]:
+        self._within_limit(lattice.node_starts[-1], MAX_NODES, "trellis cells")
+        labels, nodes, possible = viterbi(self.tagger.tables.transitions, lattice)
         if required and not possible:
             raise self._no_path()
         return labels, nodes
@@ -116,7 +129,7 @@ class Decoding:
 
     def forward(self, best_only: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """ln P(words) for each sentence, and ln α for each node; or ln δ, with `best_only`."""
-        self._within_limit(self.lattice.n_nodes, MAX_NODES, "trellis cells")
+        self._within_limit(self.lattice.node_starts[-1], MAX_NODES, "trellis cells")
         return forward(self.tagger.tables.transitions, self.lattice, True, best_only)
 
     def posteriors(self, pairs: tuple[np.ndarray, np.ndarray] = _NO_PAIRS) -> np.ndarray:
@@ -153,7 +166,7 @@ class Decoding:
             raise ValueError(f"n must lie between 0 and {MAX_N_BEST:,}; got {n}")
         if n == 0 or len(self.words) == 0:
             return [([], 0.0)] if n else []
-        self._within_limit(self.lattice.n_nodes * n, MAX_NODES // 4, "partial paths")
+        self._within_limit(self.lattice.node_starts[-1] * n, MAX_NODES // 4, "partial paths")
         tagger = self.tagger
         tags, log_scores = n_best(tagger.tables.transitions, self.lattice, tagger.label_tag, n)
         if len(tags) == 0:
@@ -161,20 +174,27 @@ class Decoding:
         sequences = [[tagger.tags[tag] for tag in row] for row in tags.tolist()]
         return list(zip(sequences, log_scores.tolist(), strict=True))
 
-    def node_starts(self) -> np.ndarray:
-        n_classes = np.bitwise_count(self.lattice.next_classes.view(np.uint64))
-        return starts_of(np.diff(self.lattice.starts) * n_classes)
-
     def _no_path(self) -> ValueError:
-        reached = np.maximum.reduceat(self.forward()[1], self.node_starts()[:-1])
+        reached = np.maximum.reduceat(self.forward()[1], self.lattice.node_starts[:-1])
         word = int(np.argmax(np.isneginf(reached)))
         cause = f"every path has probability 0 at {self.batch.words[word]!r}"
         return self.batch.error(word, f"no sequence of tags is possible: {cause}")
 
 
 def decode(
-    tagger: Tagger, batch: Batch, exact: bool = False, keep_given: bool = False
+    tagger: Tagger,
+    batch: Batch,
+    exact: bool = False,
+    keep_given: bool = False,
+    labels_only: bool = False,
 ) -> Iterator[Decoding]:
-    """Decode a batch of any size, in parts."""
-    size = BATCH_WORDS if tagger.tables.prunes and not exact else _EXACT_WORDS_AT_ONCE
+    """Decode a batch of any size, in parts. They may be larger if only labels will be asked for."""
+    if not tagger.tables.prunes:
+        size = _TEXTBOOK_CELLS_AT_ONCE // tagger.tables.most_candidates
+    elif exact:
+        size = _EXACT_WORDS_AT_ONCE
+    elif labels_only and not tagger.lexicon and not (keep_given and batch.columns):
+        size = BATCH_WORDS
+    else:
+        size = _STAGED_WORDS_AT_ONCE
     return (Decoding(tagger, part, exact, keep_given) for part in batch.parts(size))

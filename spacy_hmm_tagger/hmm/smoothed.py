@@ -1,22 +1,27 @@
 """The tables of the `bigram` and `trigram` variants."""
 
+import threading
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from ..data.arrays import gathered, starts_of
+from ..data.characters import properties
 from ..data.strings import Strings
-from .decode.one_call import Handle, KernelTables, best_labels, handle_of
-from .decode.pruning import coarse_model, prune
+from .coarse import coarse_model
+from .decode.one_call import Handle, KernelTables, best_labels, handle_of, tag_in_place
+from .decode.pruning import prune
 from .emissions import Candidates, TagDictionary, find_candidates
 from .parameters import SmoothedParameters
 from .smoothing import build_transitions
 from .tables import Floors, SeenPairs, Tables
-from .unknown.candidates import MAX_LISTED
+from .unknown.candidates import LIST_BLOCK, MAX_LISTED
+from .unknown.memo import MEMO_WORDS, Memo, new_memo
 from .unknown.model import build_unknown_word_model
 from .unknown.reasons import Reason, deciding_features
 from .vocabulary import build_vocabulary
+
+BEAM = 3.5  # nats behind the best path, beyond which a candidate is pruned
 
 
 class SmoothedTables(Tables):
@@ -32,9 +37,13 @@ class SmoothedTables(Tables):
 
         vocabulary = build_vocabulary(words)
         vocabulary.words["first_candidate"] = starts_of(lists.sizes)
+        vocabulary.words["n_candidates"][:-1] = lists.sizes
         unknown = build_unknown_word_model(class_weights, suffix_shares, states)
         dictionary = TagDictionary(
-            lists.states, lists.costs, self.log_mass, normalisers.log_unseen_count
+            np.pad(lists.states, (0, LIST_BLOCK)),
+            np.pad(lists.costs, (0, LIST_BLOCK)),
+            self.log_mass,
+            normalisers.log_unseen_count,
         )
         transitions = build_transitions(counted, states, np.exp(self.log_mass[0]))
         coarse = coarse_model(transitions, self.log_mass[0])
@@ -42,21 +51,38 @@ class SmoothedTables(Tables):
             *gathered(vocabulary, unknown, dictionary, coarse, transitions)
         )
         self.transitions = self.kernel_tables.transitions
+        self._threads = threading.local()
 
-    @cached_property
-    def _handle(self) -> Handle:
-        return handle_of(self.kernel_tables)
+    def _workspace(self, n_words: int) -> tuple[Memo, Handle]:
+        """This thread's, unless so many words need a larger one."""
+        workspace = getattr(self._threads, "workspace", None)
+        if workspace is None or n_words > MEMO_WORDS:
+            memo = new_memo(max(n_words, MEMO_WORDS))
+            workspace = memo, handle_of(self.kernel_tables, memo, properties())
+            if n_words <= MEMO_WORDS:
+                self._threads.workspace = workspace
+        return workspace
 
-    def candidates(self, words: Strings, sentence_starts: np.ndarray) -> Candidates:
-        vocabulary, unknown, dictionary, *_ = self.kernel_tables
-        return find_candidates(*words.spans, sentence_starts, vocabulary, unknown, dictionary)
+    def candidates(
+        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
+    ) -> Candidates:
+        vocabulary, unknown, dictionary, coarse, _ = self.kernel_tables
+        memo = self._workspace(len(words))[0]
+        return find_candidates(
+            *words.spans, sentence_starts, wants_all, vocabulary, unknown, dictionary, coarse, memo
+        )
 
     def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
         starts, states, log_shares, _ = candidates
-        return prune(self.kernel_tables.coarse, sentence_starts, starts, states, log_shares)
+        return prune(self.kernel_tables.coarse, BEAM, sentence_starts, starts, states, log_shares)
 
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
-        return best_labels(self._handle, *words.spans, sentence_starts)
+        return best_labels(self._workspace(len(words))[1], BEAM, *words.spans, sentence_starts)
+
+    def quick_tags(self, words: list[str], tags: list[str]) -> list[str] | None:
+        sentences = [words]
+        is_done = tag_in_place(self._workspace(len(words))[1], BEAM, id(sentences), id(tags))
+        return sentences[0] if is_done else None
 
     def seen_pairs(self) -> SeenPairs:
         entries = self.kernel_tables.vocabulary.entries

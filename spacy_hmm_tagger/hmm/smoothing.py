@@ -130,8 +130,8 @@ def build_transitions(
     lower *= factors.ravel()[histories[pair_of] + following]
     followers = shares + (weights / norms[second, first_class])[pair_of] * lower
     pairs["log_backoff"] = log(weights)
-    pairs["followers"], firsts = numbering(pair_of << SET_BITS | following, n_pairs).T
-    pairs["first_follower"] = firsts - 1
+    places = numbering(pair_of << SET_BITS | following, n_pairs)
+    pairs["followers"], pairs["first_follower"] = places.T
 
     by_class = np.empty((n_states, n_classes, 4), np.float32)
     by_class[..., NEXT_CLASS] = next_class
@@ -145,8 +145,8 @@ def build_transitions(
         log_label_transitions=np.log(label_transitions, out=label_transitions),
         log_trigrams=log(factors.astype(np.float32)),
         pair_index=hash_table(first << 16 | second),
-        pairs=pairs,
-        log_followers=log(followers.astype(np.float32)),
+        pairs=np.append(np.zeros(1, PAIR), pairs),
+        log_followers=log(np.append(1, followers).astype(np.float32)),
         log_ends=np.zeros(n_states),
         log_continue=float(np.log(CONTINUE)),
         log_stop=float(np.log1p(-CONTINUE)),

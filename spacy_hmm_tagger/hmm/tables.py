@@ -37,22 +37,28 @@ class Tables(ABC):
     most_candidates: int  # of one word, floors included
     n_generic: int  # the states from here on each belong to one word
     has_end: bool  # whether the end of a sentence has a probability
-    prunes: bool
+    prunes: bool  # whether all decoders prune; if not, only Viterbi does, and loses nothing
 
     @abstractmethod
-    def candidates(self, words: Strings, sentence_starts: np.ndarray) -> Candidates:
-        """The states that normalised words may have."""
+    def candidates(
+        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
+    ) -> Candidates:
+        """The states that normalised words may have. Implausible ones come only for `wants_all`."""
 
     @abstractmethod
     def seen_pairs(self) -> SeenPairs: ...
 
+    @abstractmethod
     def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
         """Drop unlikely candidates in place, and mark the words that a boundary may follow."""
-        raise NotImplementedError("only where `prunes` is true")
 
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
         """Candidates, pruning and Viterbi at once."""
         raise NotImplementedError("only where `prunes` is true")
+
+    def quick_tags(self, words: list[str], tags: list[str]) -> list[str] | None:
+        """`best_labels` from list to list, as `tags` by label; or None, if it needs more care."""
+        return None
 
     def reasons(
         self, word: str, token: np.void, tag: str, state_tags: Sequence[str]

@@ -66,7 +66,8 @@ def tag(
     """
     needs_posteriors = "confidence" in details or "alternatives" in details
     labels, posteriors, unseen, log_likelihoods = [], [], [], []
-    for part in decode(tagger, _constraining(tagger, batch) if keep else batch, exact, keep):
+    given = _constraining(tagger, batch) if keep else batch
+    for part in decode(tagger, given, exact, keep, labels_only=not details):
         labels.append(part.best_path()[0] if details else part.best_labels())
         if needs_posteriors:
             posteriors.append(part.tag_posteriors())

@@ -6,8 +6,9 @@ from ..data.arrays import log, owners_of, spans, starts_of
 from ..data.index import StringIndex
 from ..data.strings import Strings
 from .casing import TOKEN
+from .decode.dense import keep_best_paths
 from .emissions import Candidates
-from .parameters import TextbookParameters
+from .parameters import SparseEmissions, TextbookParameters
 from .states import BOUNDARY
 from .tables import Floors, SeenPairs, Tables
 from .transitions import PAIR, Transitions
@@ -26,8 +27,8 @@ def _plain_transitions(parameters: TextbookParameters) -> Transitions:
         log_label_transitions=log(table),
         log_trigrams=np.zeros((2, 2, 2), np.float32),
         pair_index=np.zeros(1, np.int64),
-        pairs=np.zeros(0, PAIR),
-        log_followers=np.zeros(0, np.float32),
+        pairs=np.zeros(1, PAIR),
+        log_followers=np.zeros(1, np.float32),
         log_ends=log(np.append(0, end)),
         log_continue=-np.inf,
         log_stop=0.0,
@@ -49,27 +50,38 @@ class TextbookTables(Tables):
         self._index = StringIndex(parameters.forms)
         self._sizes = parameters.emissions.sizes.astype(np.int64)
         self._firsts = starts_of(self._sizes)[:-1]
+        emissions = parameters.emissions
+        self._logs = emissions._replace(
+            probabilities=log(emissions.probabilities), unlisted=log(emissions.unlisted)
+        )
 
-    def emission_columns(self, forms: np.ndarray | None = None) -> np.ndarray:
-        """P(word | state) as (word, state), for some forms or all. The unseen word is the last."""
-        emissions = self.parameters.emissions
-        forms = np.arange(len(self._sizes)) if forms is None else forms
-        table = np.tile(emissions.unlisted, (len(forms), 1))
-        sizes = self._sizes[forms]
+    def emission_columns(self) -> np.ndarray:
+        """P(word | state) as (word, state). The unseen word is the last."""
+        return self._columns(self.parameters.emissions, np.arange(len(self._sizes)))
+
+    def _columns(self, emissions: SparseEmissions, forms: np.ndarray) -> np.ndarray:
+        table, sizes = np.tile(emissions.unlisted, (len(forms), 1)), self._sizes[forms]
         listed = spans(self._firsts[forms], sizes)
         table[owners_of(sizes), emissions.states[listed]] = emissions.probabilities[listed]
         return table
 
-    def candidates(self, words: Strings, sentence_starts: np.ndarray) -> Candidates:
+    def candidates(
+        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
+    ) -> Candidates:
         forms, n_states = self._index.find(words), self.most_candidates
         tokens = np.zeros(len(forms), TOKEN)
         tokens["form"] = forms
         return Candidates(
             starts=np.arange(len(forms) + 1) * n_states,
             states=np.tile(np.arange(1, n_states + 1, dtype=np.uint16), len(forms)),
-            log_shares=log(self.emission_columns(forms)).ravel(),
+            log_shares=self._columns(self._logs, forms).ravel(),
             tokens=tokens,
         )
+
+    def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
+        tables = self.transitions.log_label_transitions, self.transitions.log_ends
+        keep_best_paths(*tables, sentence_starts, *candidates[:3])
+        return np.zeros(len(candidates.tokens), np.int64)
 
     def seen_pairs(self) -> SeenPairs:
         emissions, known = self.parameters.emissions, slice(self._firsts[-1])

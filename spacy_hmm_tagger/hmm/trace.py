@@ -79,7 +79,7 @@ def _log_arrival(
 def _table(part: Decoding, combine: np.ufunc) -> list[np.ndarray]:
     """α by np.logaddexp, or δ by np.maximum, for each word's candidates."""
     lattice, transitions = part.lattice, part.tagger.tables.transitions
-    log_nodes, node_starts = part.forward(best_only=combine is np.maximum)[1], part.node_starts()
+    log_nodes, node_starts = part.forward(best_only=combine is np.maximum)[1], lattice.node_starts
     table = []
     before = lattice.states[:0]
     for i in range(len(part.words)):
@@ -184,14 +184,16 @@ def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exac
             raise ValueError(unknown_tag(tag, tagger.tags))
     batch, given = Batch.of_sentence(words), tags is not None
     part = Decoding(tagger, batch, exact)
-    tags = tagger.label_tags[part.best_path()[0]].tolist() if tags is None else list(tags)
+    tags = list(
+        [tagger.label_tags[label] for label in part.best_path()[0]] if tags is None else tags
+    )
     joint = Decoding(tagger, batch.with_columns({"tag": Strings.of(tags)}), joint=True)
     # Given tags may lie outside the pruned lattice, whose P(W) could be below their P(W, T).
     total = float(Decoding(tagger, batch, exact=True).log_likelihoods()[0])
     possible = total > -np.inf
     rivals = [rival for rival in part.n_best(2) if rival[0] != tags] if possible else []
 
-    state_tags = tagger.label_tags[tagger.tables.transitions.state_label].tolist()
+    state_tags = [tagger.tags[tag] for tag in tagger.state_tag]
     columns = []
     for i, (cells, token) in enumerate(zip(_cells(part, possible), part.tokens, strict=True)):
         mode = MODE_NAMES[token["mode"]] if token["caseless"] else ""

@@ -47,6 +47,7 @@ WORD = np.dtype(
         ("folded", "i4"),
         ("first_candidate", "i4"),  # in the tag dictionary
         ("first_entry", "i4"),
+        ("n_candidates", "u1"),
         ("case", "u1"),
         ("kind", "u1"),
         ("is_long", "?"),
@@ -63,7 +64,7 @@ class Vocabulary(NamedTuple):
     lookup: np.ndarray  # hash table from a word's key to its number
     folded_filter: np.ndarray  # a Bloom filter of the case-folded forms' keys
     words: np.ndarray  # WORD
-    top_classes: np.ndarray  # by word: a case-folded form's commonest class; else 0
+    top_classes: np.ndarray  # hash table from such a key to the form's commonest class
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by case-folded form
 
 
@@ -116,5 +117,5 @@ def build_vocabulary(known: KnownWords) -> Vocabulary:
         np.concatenate([form_keys, folded_keys, mark_keys]),
         np.concatenate([form_numbers, n_forms + np.arange(n_folded), form_numbers[mark_forms]]),
     )
-    top_classes = np.pad(known.top_classes.astype(np.uint8), (n_forms, 1))
+    top_classes = hash_table(folded_keys, known.top_classes)
     return Vocabulary(characters, lookup, bloom_filter(folded_keys), words, top_classes, entries)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import MISSING, extend, find, hash_table
+from ..compiled.hashing import MISSING, extend, find_or, hash_table
 from ..compiled.jit import helper
 from ..data.strings import Strings
 from ..hmm.spelling import FOLDED_SALT, spell
@@ -24,7 +24,7 @@ ENTRY = np.dtype(
 
 class Dictionary(NamedTuple):
     lookup: np.ndarray
-    entries: np.ndarray  # ENTRY; the last, which MISSING finds, is that of an unknown token
+    entries: np.ndarray  # ENTRY; the last is that of an unknown token
 
 
 def keys_of(forms: Strings) -> np.ndarray:
@@ -47,7 +47,7 @@ def key_of(folded: np.ndarray, start: int, end: int) -> int:
 
 @helper
 def entry_of(dictionary: Dictionary, key: int) -> np.void:
-    return dictionary.entries[find(dictionary.lookup, key)]
+    return dictionary.entries[find_or(dictionary.lookup, key, len(dictionary.entries) - 1)]
 
 
 @helper

@@ -11,12 +11,12 @@ from helpers import ROOT, python
 PROGRAM = """
 import os, sys
 import numba.np.arrayobj, numba.core.boxing, numba.typed.typedlist
-from spacy_hmm_tagger.data import strings
+from spacy_hmm_tagger.data import lists, strings
 sys.prefix = os.environ["PREFIX"]
 if "USER_ID" in os.environ:
     os.setgid(int(os.environ["USER_ID"])), os.setuid(int(os.environ["USER_ID"]))
 assert strings.Strings.of(["a", "bc"]).sizes.tolist() == [1, 2]
-print(bool(strings._split.stats.cache_misses))
+print(bool(lists.read_lists.stats.cache_misses))
 """
 
 

@@ -16,8 +16,8 @@ EXPECTED = json.loads((SAVED / "expected.json").read_text("utf-8"))
 def assert_behaves(hmm, expected):
     sentences = words_of(read_tagged(SAMPLE / "test.conllu"))
     assert [" ".join(tags) for tags in hmm.tag_many(sentences)] == expected["tags"]
-    total = sum(map(hmm.log_likelihood, sentences))
-    assert total == pytest.approx(expected["log_likelihood"], rel=1e-4)
+    total = sum(hmm.log_likelihood(words, exact=True) for words in sentences)
+    assert total == pytest.approx(expected["log_likelihood"], rel=1e-6)
     assert hmm.tag(["the", "dog"])[1] == "VB"  # by its lexicon
 
 

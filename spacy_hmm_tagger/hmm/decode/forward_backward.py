@@ -6,52 +6,48 @@ from ...compiled.instructions import count_bits
 from ...compiled.jit import helper, kernel
 from ..states import BOUNDARY
 from ..transitions import Transitions
-from .lattice import (
-    Edges,
-    Lattice,
-    candidate_of,
-    count_nodes,
-    list_edges,
-    new_edges,
-)
+from .edges import list_edges, new_edges
+from .lattice import Lattice, candidate_of, count_nodes
+
+
+@helper
+def _term(log_values: np.ndarray, edge: np.void, backwards: bool) -> tuple[int, float]:
+    """The node that an edge leads to, and the score that it brings there."""
+    if backwards:
+        return edge["source"], log_values[edge["target"]] + edge["log_score"]
+    return edge["target"], log_values[edge["source"]] + edge["log_score"]
 
 
 @helper
 def _best_into(
-    log_sums: np.ndarray,
-    into: np.ndarray,
-    log_values: np.ndarray,
-    out_of: np.ndarray,
-    edges: Edges,
-    n: int,
+    log_sums: np.ndarray, log_values: np.ndarray, edges: np.ndarray, backwards: bool
 ) -> None:
-    """log_sums[j] = the most of log_values[out_of[e]] + score[e], over edges with into[e] == j."""
+    """Give each node its greatest term."""
     for node in range(len(log_sums)):
         log_sums[node] = -np.inf
-    for edge in range(n):
-        score = log_values[out_of[edge]] + edges.log_scores[edge]
-        log_sums[into[edge]] = max(log_sums[into[edge]], score)
+    for edge in range(len(edges)):
+        node, score = _term(log_values, edges[edge], backwards)
+        log_sums[node] = max(log_sums[node], score)
 
 
 @helper
 def _add_the_rest(
     log_sums: np.ndarray,
-    into: np.ndarray,
     log_values: np.ndarray,
-    out_of: np.ndarray,
-    edges: Edges,
-    n: int,
+    edges: np.ndarray,
+    backwards: bool,
     sums: np.ndarray,
 ) -> None:
     """Turn each greatest term that `_best_into` found into the logarithm of the whole sum."""
-    if n == len(log_sums) == 1:
+    if len(edges) == len(log_sums) == 1:
         return
     for node in range(len(log_sums)):
         sums[node] = 0.0
-    for edge in range(n):
-        gap = log_values[out_of[edge]] + edges.log_scores[edge] - log_sums[into[edge]]
+    for edge in range(len(edges)):
+        node, score = _term(log_values, edges[edge], backwards)
+        gap = score - log_sums[node]
         if gap > -45:  # anything less is lost in rounding; an impossible node gives NaN
-            sums[into[edge]] += np.exp(gap)
+            sums[node] += np.exp(gap)
     for node in range(len(log_sums)):
         log_sums[node] += np.log(sums[node])
 
@@ -64,9 +60,9 @@ def forward(
 
     `best_only` takes the best path into each node for the sum, which gives Viterbi's δ.
     """
-    edges = new_edges(lattice)
+    ways, edges = new_edges(lattice, 0)
     width = lattice.most_nodes
-    log_alpha = np.empty(lattice.n_nodes if keep else 2 * width, np.float64)
+    log_alpha = np.empty(lattice.node_starts[-1] if keep else 2 * width, np.float64)
     sums = np.empty(width, np.float64)
     log_likelihoods = np.zeros(len(lattice.sentence_starts) - 1, np.float64)
     start = np.zeros(1, np.float64)
@@ -77,10 +73,10 @@ def forward(
         for i in range(first, stop):
             offset = offset if keep else (i & 1) * width
             now = log_alpha[offset : offset + count_nodes(lattice, i)]
-            n_edges = list_edges(transitions, lattice, i, first, edges)
-            _best_into(now, edges.targets, before, edges.sources, edges, n_edges)
+            own = edges[: list_edges(transitions, lattice, i, ways, edges)]
+            _best_into(now, before, own, False)
             if not best_only:
-                _add_the_rest(now, edges.targets, before, edges.sources, edges, n_edges, sums)
+                _add_the_rest(now, before, own, False, sums)
             before = now
             offset += len(now)
         if stop > first:
@@ -106,11 +102,11 @@ def backward(
     lies a table whose rows are the boundary and the candidates before word i, and whose columns
     are the candidates of word i.
     """
-    edges = new_edges(lattice)
+    ways, edges = new_edges(lattice, 0)
     log_beta = np.empty((2, lattice.most_nodes), np.float64)
     sums = np.empty(lattice.most_nodes, np.float64)
     posteriors = np.zeros(lattice.starts[-1], np.float64)
-    offset = lattice.n_nodes
+    offset = lattice.node_starts[-1]
     for sentence in range(len(log_likelihoods) - 1, -1, -1):
         first, stop = lattice.sentence_starts[sentence], lattice.sentence_starts[sentence + 1]
         for i in range(stop - 1, first - 1, -1):
@@ -123,15 +119,15 @@ def backward(
                     log_alpha[offset + node] + now[node]
                 )
             before = log_beta[1 - (i & 1), : count_nodes(lattice, i - 1) if i > first else 1]
-            n_edges = list_edges(transitions, lattice, i, first, edges)
-            _best_into(before, edges.sources, now, edges.targets, edges, n_edges)
-            _add_the_rest(before, edges.sources, now, edges.targets, edges, n_edges, sums)
+            own = edges[: list_edges(transitions, lattice, i, ways, edges)]
+            _best_into(before, now, own, True)
+            _add_the_rest(before, now, own, True, sums)
 
             if len(pair_starts) == 0:
                 continue
-            for edge in range(n_edges):
-                source, target = edges.sources[edge], edges.targets[edge]
-                score, row = edges.log_scores[edge] + now[target], 0
+            for edge in own:
+                source, target = edge["source"], edge["target"]
+                score, row = edge["log_score"] + now[target], 0
                 if i > first:
                     score += log_alpha[offset - len(before) + source]
                     classes = lattice.next_classes[i - 1]

@@ -6,17 +6,23 @@ import numpy as np
 from numba import types
 from numba.experimental import structref
 
-from ...compiled.jit import inlined, kernel
+from ...compiled.instructions import borrowed
+from ...compiled.jit import inlined, kernel, python_kernel
+from ...data.characters import is_irregular
+from ...data.lists import read_lists, write_lists
+from ..coarse import CoarseModel
 from ..emissions import TagDictionary, find_candidates
 from ..transitions import Transitions
+from ..unknown.memo import Memo
 from ..unknown.model import UnknownWordModel
 from ..vocabulary import Vocabulary
 from .lattice import build_lattice
-from .pruning import CoarseModel, prune
+from .pruning import prune
 from .viterbi import viterbi
 
 _find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
 _build_lattice = inlined(build_lattice)
+_WORDS_AT_ONCE = 512  # so that what one stage leaves for the next stays in the processor's cache
 
 
 class KernelTables(NamedTuple):
@@ -36,31 +42,69 @@ class Handle(structref.StructRefProxy):
     """A model's tables behind one pointer. As tuples, numba would unpack every array each call."""
 
     tables: KernelTables
+    memo: Memo
+    properties: np.ndarray  # of characters
 
 
-structref.define_proxy(Handle, _HandleType, ["tables"])
+structref.define_proxy(Handle, _HandleType, ["tables", "memo", "properties"])
 
 
 @kernel
-def handle_of(tables: KernelTables) -> Handle:
-    return Handle(tables)
+def handle_of(tables: KernelTables, memo: Memo, properties: np.ndarray) -> Handle:
+    return Handle(borrowed(tables), borrowed(memo), borrowed(properties))
+
+
+@inlined
+def _next_run(sentence_starts: np.ndarray) -> np.ndarray:
+    """The starts, from 0, of the first few sentences, and their end."""
+    n = 2
+    while n < len(sentence_starts) and sentence_starts[n] - sentence_starts[0] <= _WORDS_AT_ONCE:
+        n += 1
+    starts = np.empty(n, np.int64)
+    for k in range(n):
+        starts[k] = sentence_starts[k] - sentence_starts[0]
+    return starts
 
 
 @kernel
 def best_labels(
     handle: Handle,
+    beam: float,
     data: bytes,
     word_starts: np.ndarray,
     word_ends: np.ndarray,
     sentence_starts: np.ndarray,
 ) -> np.ndarray:
     vocabulary, unknown, dictionary, coarse, transitions = handle.tables
-    starts, states, scores, tokens = _find_candidates(
-        data, word_starts, word_ends, sentence_starts, vocabulary, unknown, dictionary
-    )
-    may_end = _prune(coarse, sentence_starts, starts, states, scores)
-    classes, log_mass = transitions.state_class, dictionary.log_mass
-    lattice = _build_lattice(
-        sentence_starts, starts, states, scores, tokens, may_end, classes, log_mass
-    )
-    return _viterbi(transitions, lattice)[0]
+    labels, for_none = np.empty(len(word_starts), np.int64), np.empty(0, np.bool_)
+    classes, log_mass, memo = transitions.state_class, dictionary.log_mass, handle.memo
+    sentence = 0
+    while sentence < len(sentence_starts) - 1:
+        own = _next_run(sentence_starts[sentence:])
+        first = sentence_starts[sentence]
+        words = word_starts[first : first + own[-1]], word_ends[first : first + own[-1]]
+        starts, states, scores, tokens = _find_candidates(
+            data, words[0], words[1], own, for_none, vocabulary, unknown, dictionary, coarse, memo
+        )
+        may_end = _prune(coarse, beam, own, starts, states, scores)
+        lattice = _build_lattice(own, starts, states, scores, tokens, may_end, classes, log_mass)
+        for i, label in enumerate(_viterbi(transitions, lattice)[0]):
+            labels[first + i] = label
+        sentence += len(own) - 1
+    return labels
+
+
+_read_lists, _best_labels = inlined(read_lists), inlined(best_labels)
+
+
+@python_kernel
+def tag_in_place(handle: Handle, beam: float, sentences: int, tags: int) -> bool:
+    """Put in place of each list of words a list of `tags`, by label. Both arguments are ids.
+
+    Returns False, with nothing done, unless all the words are strings in their normal form.
+    """
+    data, edges, sentence_starts, is_whole = _read_lists(sentences)
+    if not is_whole or is_irregular(data, 0, len(data), handle.properties):
+        return False
+    labels = _best_labels(handle, beam, data, edges[:-1], edges[1:], sentence_starts)
+    return write_lists(sentences, tags, labels, sentence_starts)

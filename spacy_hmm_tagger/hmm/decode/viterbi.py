@@ -3,68 +3,58 @@
 import numpy as np
 
 from ...compiled.hashing import extend
-from ...compiled.jit import helper, kernel
+from ...compiled.instructions import select
+from ...compiled.jit import helper, int64, kernel
 from ..transitions import Transitions
-from .lattice import (
-    Lattice,
-    candidate_of,
-    count_nodes,
-    list_edges,
-    new_edges,
-    prefetch_edges,
-)
+from .edges import add_ways, list_edges, new_edges, score_ways
+from .lattice import Lattice, candidate_of, count_nodes, opens_sentence
 
-_STRETCH = 64  # words whose transitions are prefetched together
+_WAYS_AT_ONCE = 256  # whose waits for memory overlap
 
 
 @kernel
 def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.ndarray, bool]:
     """Return each word's label and node on the best path, and whether every sentence has one."""
-    edges = new_edges(lattice)
-    log_best = np.empty((2, lattice.most_nodes), np.float64)  # for this word and the one before
-    came_from = np.empty(lattice.n_nodes, np.uint32)
-    nodes = np.empty(lattice.sentence_starts[-1], np.int64)
-    labels = np.empty(lattice.sentence_starts[-1], np.int64)
-    pair_keys = np.empty(8 * _STRETCH, np.int64)
-    possible = True
+    node_starts, n_words = lattice.node_starts, len(lattice.starts) - 1
+    start = node_starts[n_words]  # the node before every sentence
+    log_best, came_from = np.empty(start + 1), np.empty(start + 1, np.uint32)
+    for node in range(start):
+        log_best[node], came_from[node] = -np.inf, 0
+    log_best[start] = 0.0
+    ways, edges = new_edges(lattice, min(_WAYS_AT_ONCE, n_words * lattice.most_ways))
+    n_ways = 0
     smoothed = transitions.log_continue > -np.inf
+    for i in range(n_words):
+        is_first = opens_sentence(lattice, i)
+        source, target = start if is_first else node_starts[i - 1], node_starts[i]
+        if smoothed and node_starts[i + 1] == (target + 1 if is_first else source + 2):
+            # All paths share this step, so its score decides nothing.
+            log_best[target], came_from[target] = 0.0, source
+        else:
+            n_ways = add_ways(transitions, lattice, i, source, target, ways, n_ways)
+        if n_ways >= _WAYS_AT_ONCE or i == n_words - 1:
+            for edge in edges[: score_ways(transitions, ways, n_ways, edges)]:
+                out_of, into = edge["source"], edge["target"]
+                score = log_best[out_of] + edge["log_score"]
+                better = score > log_best[into]
+                came_from[into] = select(better, out_of, came_from[into])
+                log_best[into] = select(better, score, log_best[into])
+            n_ways = 0
+
+    labels, nodes = np.empty(n_words, np.int64), np.empty(n_words, np.int64)
+    possible = True
     for sentence in range(len(lattice.sentence_starts) - 1):
         first, stop = lattice.sentence_starts[sentence], lattice.sentence_starts[sentence + 1]
-        now = offset = 0
-        log_best[now, 0], n_nodes = 0.0, 1
-        for i in range(first, stop):
-            if smoothed and i % _STRETCH == 0:
-                prefetch_edges(
-                    transitions,
-                    lattice,
-                    i,
-                    min(i + _STRETCH, lattice.sentence_starts[-1]),
-                    pair_keys,
-                )
-            if smoothed and n_nodes == 1 and count_nodes(lattice, i) == 1:
-                came_from[offset] = 0  # all paths share this step, so its score decides nothing
-                offset += 1
-                continue
-            now, n_nodes = 1 - now, count_nodes(lattice, i)
-            for node in range(n_nodes):
-                log_best[now, node], came_from[offset + node] = -np.inf, 0
-            for edge in range(list_edges(transitions, lattice, i, first, edges)):
-                source, target = edges.sources[edge], edges.targets[edge]
-                score = log_best[1 - now, source] + edges.log_scores[edge]
-                better = score > log_best[now, target]
-                came_from[offset + target] = source if better else came_from[offset + target]
-                log_best[now, target] = max(score, log_best[now, target])
-            offset += n_nodes
-
-        node = 0
-        for rival in range(n_nodes):
-            node = rival if log_best[now, rival] > log_best[now, node] else node
-        possible &= log_best[now, node] > -np.inf
+        if first == stop:
+            continue
+        node = node_starts[stop - 1]
+        for rival in range(node + 1, node_starts[stop]):
+            node = rival if log_best[rival] > log_best[node] else node
+        possible &= log_best[node] > -np.inf
         for i in range(stop - 1, first - 1, -1):
-            nodes[i] = node
-            labels[i] = transitions.state_label[lattice.states[candidate_of(lattice, i, node)]]
-            offset -= count_nodes(lattice, i)
-            node = came_from[offset + node]
+            nodes[i] = max(node - node_starts[i], 0)  # the first, where no path leads
+            labels[i] = transitions.state_label[lattice.states[candidate_of(lattice, i, nodes[i])]]
+            node = int64(came_from[node_starts[i] + nodes[i]])
     return labels, nodes, possible
 
 
@@ -106,21 +96,21 @@ def n_best(
     Each node keeps its n best paths that differ in their tags, told apart by a hash.
     """
     n_words = lattice.sentence_starts[-1]
-    edges = new_edges(lattice)
-    ranked = np.empty((lattice.n_nodes + 2, n), HYPOTHESIS)  # with a start and a final node
+    ways, edges = new_edges(lattice, 0)
+    ranked = np.empty((lattice.node_starts[-1] + 2, n), HYPOTHESIS)  # with a start and a final node
     for node in range(len(ranked)):
         for place in range(n):
             ranked[node, place]["log_score"] = -np.inf
     ranked[0, 0]["log_score"], ranked[0, 0]["tags"] = 0.0, 1
     before, offset = 0, 1
     for i in range(n_words):
-        for edge in range(list_edges(transitions, lattice, i, 0, edges)):
-            source, target = before + edges.sources[edge], offset + edges.targets[edge]
-            state = lattice.states[candidate_of(lattice, i, edges.targets[edge])]
+        for edge in edges[: list_edges(transitions, lattice, i, ways, edges)]:
+            source, target = before + edge["source"], offset + edge["target"]
+            state = lattice.states[candidate_of(lattice, i, edge["target"])]
             tag = label_tag[transitions.state_label[state]]
             for place in range(n):
                 path = ranked[source, place]
-                score = path["log_score"] + edges.log_scores[edge]
+                score = path["log_score"] + edge["log_score"]
                 if not _offer(
                     ranked, target, score, extend(path["tags"], tag), source * n + place, tag
                 ):

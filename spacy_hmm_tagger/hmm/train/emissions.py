@@ -25,10 +25,11 @@ def list_candidates(words: TrainingWords, model: UnknownWordModel) -> CandidateL
         states = np.empty(len(chosen) * MAX_LISTED + 1, np.uint16)
         costs = np.empty(len(states), np.uint8)
         tokens, new = words.tokens[chosen], new_classes(chosen)
+        starts = np.zeros(len(chosen) + 1, np.int64)
         list_known_words(
-            words.codes, tokens, chosen - first, words.vocabulary, model, new, states, costs
+            words.codes, tokens, chosen - first, words.vocabulary, model, new, starts, states, costs
         )
-        sizes = tokens["n_candidates"].astype(np.uint8)
+        sizes = np.diff(starts).astype(np.uint8)
         parts.append((sizes, states[: sizes.sum()].copy(), costs[: sizes.sum()].copy()))
     return CandidateLists(*map(np.concatenate, zip(*parts, strict=True)))
 

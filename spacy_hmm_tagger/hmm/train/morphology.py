@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...compiled.instructions import padded
-from ...compiled.jit import float64, kernel
+from ...compiled.jit import float64, vectorised_kernel
 from ...data.arrays import starts_of
 from ...data.labels import Label
 from ..parameters import MAX_LABEL_VALUES, MAX_VALUES
@@ -47,7 +47,7 @@ def choose_values(
     return np.array([(row + [0] * width)[:width] for row in rows], np.uint8)
 
 
-@kernel
+@vectorised_kernel
 def _fit(
     examples: Examples,
     words: np.ndarray,

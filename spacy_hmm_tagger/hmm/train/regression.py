@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.instructions import multiply_add, padded
-from ...compiled.jit import helper, kernel
+from ...compiled.jit import helper, vectorised_kernel
 from ...data.arrays import owners_of, starts_of
 
 RATE = np.float32(0.1)
@@ -71,7 +71,7 @@ def predict(examples: Examples, weights: np.ndarray) -> np.ndarray:
     return odds / odds.sum(1, keepdims=True)
 
 
-@kernel
+@vectorised_kernel
 def _sum_rows(starts: np.ndarray, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     """Add weights[rows[starts[i]:starts[i + 1]]] to sums[i]."""
     for i in range(len(sums)):
@@ -121,7 +121,7 @@ def descend(
             weights[row, c] -= RATE * step / np.sqrt(squares[row, c])
 
 
-@kernel
+@vectorised_kernel
 def _adagrad(
     examples: Examples,
     targets: np.ndarray,

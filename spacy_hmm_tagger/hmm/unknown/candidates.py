@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.hashing import find
-from ...compiled.instructions import LANES, add_lanes, prefetch
+from ...compiled.hashing import find_or, prefetch_key
+from ...compiled.instructions import LANES, highest, prefetch, sum_lanes
 from ...compiled.jit import helper, inlined, int64, kernel
 from ...compiled.sets import number_of
 from ..parameters import MAX_VALUES
@@ -18,17 +18,21 @@ from ..states import CAPITALISED, MAX_CLASSES, NUMERIC, PLAIN, generic_state
 from ..vocabulary import Vocabulary
 from .features import (
     MAX_FEATURES,
-    MAX_LETTERS,
     MAX_SUFFIX,
+    N_LETTERS,
+    OUTLINE_SIZE,
     entry_span,
     find_features,
-    prefetch_related,
+    outline_word,
     suffix_key,
 )
 from .model import SHARE, WEIGHT_STEPS, UnknownWordModel, weight_row
 from .signs import NO_SIGN, sign_of
 
 MAX_LISTED = 32  # states for one word
+LIST_BLOCK = (
+    8  # lists are copied in blocks of so many states, so arrays of them end with spare room
+)
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
 
 GROUP = 8  # words whose waits for memory overlap
@@ -48,9 +52,9 @@ _EVEN = 128  # the place in EXP_OF_MINUS of a label whose values say nothing
 class Scratch(NamedTuple):
     """Working space for a group of words."""
 
-    prefixes: np.ndarray  # (word, length)
-    features: np.ndarray  # (word, feature)
-    sizes: np.ndarray  # (word, [features, letters])
+    outlines: np.ndarray
+    features: np.ndarray  # (word, feature): where its weights start
+    sizes: np.ndarray  # by word: the number of features
     suffixes: np.ndarray  # (word, length): rows of the contexts
     logits: np.ndarray  # of the classes, and then of the feature values
     spread: np.ndarray  # SHARE: one class's labels
@@ -62,27 +66,23 @@ class Scratch(NamedTuple):
 @inlined
 def new_scratch(n_labels: int) -> Scratch:
     return Scratch(
-        np.empty((GROUP, MAX_LETTERS + 1), np.int64),
+        np.empty((GROUP, OUTLINE_SIZE), np.int64),
         np.empty((GROUP, MAX_FEATURES), np.int64),
-        np.empty((GROUP, 2), np.int64),
+        np.empty(GROUP, np.int64),
         np.empty((GROUP, MAX_SUFFIX + 1), np.int64),
         np.empty(MAX_CLASSES + MAX_VALUES, np.int16),
         np.empty(_MAX_SPREAD, SHARE),
         np.zeros(n_labels, np.float64),
-        np.empty(n_labels, np.int64),
+        np.empty(n_labels + 1, np.int64),
         np.empty(2 * n_labels, np.int64),
     )
 
 
 @helper
 def _add(scratch: Scratch, n: int, label: int, weight: float) -> int:
-    if weight <= 0:
-        return n
-    if scratch.label_weights[label] == 0:
-        scratch.weighted_labels[n] = label
-        n += 1
-    scratch.label_weights[label] += weight
-    return n
+    scratch.weighted_labels[n], before = label, scratch.label_weights[label]
+    scratch.label_weights[label] = before + weight
+    return n + ((before == 0) & (weight > 0))
 
 
 @helper
@@ -90,22 +90,25 @@ def _list_by_suffixes(
     model: UnknownWordModel, scratch: Scratch, word: int, word_class: int, least: float
 ) -> int:
     """Share a class among its labels, from the longest known suffix to the empty one."""
-    n, mass = 0, 1.0
-    for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX), -1, -1):
-        context = number_of(model.contexts, scratch.suffixes[word, suffix], word_class)
-        if context:
-            left = mass
-            for at in range(model.share_starts[context], model.share_starts[context + 1]):
-                share = mass * model.shares[at]["share"]
-                if share < least / 4 and n > 0:  # the shares are in falling order
-                    break
-                scratch.spread[n]["label"] = model.shares[at]["label"]
-                scratch.spread[n]["share"] = share
-                n += 1
-                left -= share
-            mass = left
-            if mass < least:
+    n, mass, known = 0, 1.0, 0
+    for suffix in range(MAX_SUFFIX + 1):
+        known |= (model.contexts[scratch.suffixes[word, suffix], 0] >> word_class & 1) << suffix
+    while known:
+        suffix = highest(known)
+        known ^= 1 << suffix
+        context, left = number_of(model.contexts, scratch.suffixes[word, suffix], word_class), mass
+        for at in range(model.share_starts[context], model.share_starts[context + 1]):
+            share = mass * model.shares[at]["share"]
+            if share < least / 4 and n > 0:  # the shares are in falling order
                 break
+            scratch.spread[n]["label"], scratch.spread[n]["share"] = (
+                model.shares[at]["label"],
+                share,
+            )
+            n += 1
+            left -= share
+        mass = left
+        known *= mass >= least
     return n
 
 
@@ -172,11 +175,8 @@ def _weigh_labels(
         n = _add(scratch, n, int64(model.state_label[entry["state"]]), weight)
 
     logits, features, width = scratch.logits, scratch.features[word], model.weights.shape[1]
-    for c in range(width):
-        logits[c] = 0
-    for i in range(scratch.sizes[word, 0]):
-        for c in range(0, width, LANES):
-            add_lanes(logits, c, model.weights, features[i] * width + c)
+    for c in range(0, width, LANES):
+        sum_lanes(logits, c, model.weights, features, scratch.sizes[word])
     logits[0] = best = np.int16(-(2**15))
     for c in range(model.n_classes):
         best = best if best > logits[c] else logits[c]
@@ -257,6 +257,29 @@ def _list_states(
 
 
 @helper
+def _find_rows(
+    token: np.void, vocabulary: Vocabulary, model: UnknownWordModel, scratch: Scratch, word: int
+) -> None:
+    """Find a word's weights and suffixes, and start to load them."""
+    outline, features, width = (
+        scratch.outlines[word],
+        scratch.features[word],
+        model.weights.shape[1],
+    )
+    n = find_features(token, outline, vocabulary, model.endings, model.state_class, features)
+    scratch.sizes[word] = n
+    for i in range(n):
+        features[i] = weight_row(model.slot_rows, features[i]) * width
+        prefetch(model.weights, features[i])
+        prefetch(model.weights, features[i] + width - 1)
+    length, no_row = outline[N_LETTERS], len(model.contexts) - 1
+    for suffix in range(MAX_SUFFIX + 1):
+        row = find_or(model.suffix_index, scratch.suffixes[word, suffix], no_row)
+        scratch.suffixes[word, suffix] = row if suffix <= length else no_row
+        prefetch(model.contexts, 2 * row)
+
+
+@helper
 def list_words(
     text: np.ndarray,
     tokens: np.ndarray,
@@ -265,37 +288,28 @@ def list_words(
     model: UnknownWordModel,
     new_classes: np.ndarray,
     scratch: Scratch,
+    starts: np.ndarray,
     states: np.ndarray,
     costs: np.ndarray,
 ) -> None:
     """Write the states of the chosen tokens, one list after the other, with -ln P(state | word).
 
-    Each token notes where its list lies. new_classes[i] is, for a known token i, the chance of
-    each class that no count shows. Every stage fetches for a group what the next stage needs.
+    List k is starts[k]:starts[k + 1], of which only starts[0] is given. new_classes[i] is, for a
+    known token i, the chance of each class that no count shows. Every stage fetches for a group
+    what the next stage needs.
     """
-    n = 0
+    n = starts[0]
     for first in range(0, len(chosen), GROUP):
         group = chosen[first : first + GROUP]
-        for i in group:
-            prefetch_related(text, tokens[i], vocabulary, model.endings, scratch.prefixes[0])
         for word in range(len(group)):
-            prefixes, features = scratch.prefixes[word], scratch.features[word]
-            scratch.sizes[word, 0], scratch.sizes[word, 1] = find_features(
-                text,
-                tokens[group[word]],
-                vocabulary,
-                model.endings,
-                model.state_class,
-                prefixes,
-                features,
-            )
-            for i in range(scratch.sizes[word, 0]):
-                features[i] = weight_row(model.slot_rows, features[i])
-                prefetch(model.weights, features[i] * model.weights.shape[1])
-            for suffix in range(min(scratch.sizes[word, 1], MAX_SUFFIX) + 1):
-                key = suffix_key(prefixes, scratch.sizes[word, 1], suffix)
-                scratch.suffixes[word, suffix] = find(model.suffix_index, key)
-                prefetch(model.contexts, 2 * scratch.suffixes[word, suffix])
+            outline = scratch.outlines[word]
+            outline_word(text, tokens[group[word]], vocabulary, model.endings, outline)
+            for suffix in range(MAX_SUFFIX + 1):
+                key = suffix_key(outline, outline[N_LETTERS], min(suffix, outline[N_LETTERS]))
+                scratch.suffixes[word, suffix] = key
+                prefetch_key(model.suffix_index, key)
+        for word in range(len(group)):
+            _find_rows(tokens[group[word]], vocabulary, model, scratch, word)
         for word in range(len(group)):
             token = tokens[group[word]]
             lowest, stop = entry_span(vocabulary, token)
@@ -306,11 +320,10 @@ def list_words(
                 n_labels = _weigh_sign(text[token["start"] : token["end"]], model, scratch)
             if n_labels == 0:
                 n_labels, least = _weigh_labels(token, entries, model, new, scratch, word)
-            token["first_candidate"] = n
             n += _list_states(
                 token, entries, model, scratch, n_labels, least, states[n:], costs[n:]
             )
-            token["n_candidates"] = n - token["first_candidate"]
+            starts[first + word + 1] = n
 
 
 @kernel
@@ -321,8 +334,9 @@ def list_known_words(
     vocabulary: Vocabulary,
     model: UnknownWordModel,
     new_classes: np.ndarray,
+    starts: np.ndarray,
     states: np.ndarray,
     costs: np.ndarray,
 ) -> None:
     scratch = new_scratch(len(model.capital_rates))
-    list_words(text, tokens, chosen, vocabulary, model, new_classes, scratch, states, costs)
+    list_words(text, tokens, chosen, vocabulary, model, new_classes, scratch, starts, states, costs)

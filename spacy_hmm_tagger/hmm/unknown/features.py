@@ -13,12 +13,12 @@ from ...compiled.hashing import (
     MISSING,
     SPREAD,
     extend,
-    find,
+    find_or,
     may_hold,
     prefetch_key,
     top_bits,
 )
-from ...compiled.instructions import multiply_add
+from ...compiled.instructions import lowest, multiply_add, select
 from ...compiled.jit import helper, int64
 from ..spelling import BIG, FOLDED_SALT, SMALL, SYMBOL, character
 from ..states import CAPITALISED
@@ -50,6 +50,12 @@ _MAX_OTHER_CASES = 8
 # How a word is written. Most features come twice: as they are, and conjoined with this.
 _ANY_CASE, _UNCAPITALISED, _CAPITALISED, _CASELESS = range(4)
 
+# A word's *outline* holds the hash of each prefix, and then these. The last three are sets of the
+# lengths cut off, or of the endings added, that may leave a known word.
+N_LETTERS, _SHAPE, _HYPHEN_AT, _STEMS, _TAILS, _EXTENSIONS, OUTLINE_SIZE = range(
+    MAX_LETTERS + 1, MAX_LETTERS + 8
+)
+
 # The types of feature.
 (BIAS, SHAPE, LENGTH, SHORT_SUFFIX, OTHER_CASE, LAST_PART, STEM, TAIL, EXTENDED) = range(9)
 # From here on, a feature can single out one word, so the model of new labels does without it.
@@ -79,15 +85,15 @@ def _feature(feature_type: int, detail: int, value: int, context: int) -> int:
 @helper
 def _top_class(vocabulary: Vocabulary, hashed: int) -> int:
     """The commonest class of a known case-folded form, or 0."""
-    if not may_hold(vocabulary.folded_filter, hashed ^ FOLDED_SALT):
-        return 0
-    return int64(vocabulary.top_classes[find(vocabulary.lookup, hashed ^ FOLDED_SALT)])
+    return find_or(vocabulary.top_classes, hashed ^ FOLDED_SALT, 0)
 
 
 @helper
-def _prefetch_folded(vocabulary: Vocabulary, hashed: int) -> None:
-    key = hashed ^ FOLDED_SALT
-    prefetch_key(vocabulary.lookup, key * may_hold(vocabulary.folded_filter, key))
+def _may_be_known(vocabulary: Vocabulary, hashed: int) -> int:
+    """If so, this starts to load what `_top_class` will need."""
+    may = may_hold(vocabulary.folded_filter, hashed ^ FOLDED_SALT)
+    prefetch_key(vocabulary.top_classes, (hashed ^ FOLDED_SALT) * may)
+    return may
 
 
 @helper
@@ -122,33 +128,37 @@ def hash_prefixes(
             hyphen = i if (code == _HYPHEN or code == _SPACE) and i < length - 1 else hyphen
         elif sign == BIG and token["caseless"]:
             sign = SMALL
-        run = run + 1 if sign == previous else 0
-        previous = sign
-        if run < 2 and shape_length < _MAX_SHAPE:
-            shape = extend(shape, sign)
-            shape_length += 1
+        run, previous = (run + 1) * (sign == previous), sign
+        is_shown = (run < 2) & (shape_length < _MAX_SHAPE)
+        shape = select(is_shown, extend(shape, sign), shape)
+        shape_length += is_shown
     return length, shape, hyphen
 
 
 @helper
-def prefetch_related(
+def outline_word(
     text: np.ndarray,
     token: np.void,
     vocabulary: Vocabulary,
     endings: np.ndarray,
-    prefixes: np.ndarray,
+    outline: np.ndarray,
 ) -> None:
-    """Start to load what `find_features` will look up."""
-    length, _, _ = hash_prefixes(text, token, vocabulary.characters, prefixes)
-    for k in range(1, min(length - MIN_STEM + 1, _MAX_AFFIX)):
-        _prefetch_folded(vocabulary, prefixes[length - k])
-        _prefetch_folded(vocabulary, part_hash(prefixes, k, length))
-    for k in range(len(endings)):
-        _prefetch_folded(vocabulary, _extended(prefixes[length], endings, k))
+    """Fill an outline, and start to load the known words that it points to."""
+    length, outline[_SHAPE], outline[_HYPHEN_AT] = hash_prefixes(
+        text, token, vocabulary.characters, outline
+    )
+    stems = tails = extensions = 0
+    for k in range(1, min(length - MIN_STEM, _MAX_AFFIX) + 1):
+        stems |= _may_be_known(vocabulary, outline[length - k]) << k
+        tails |= _may_be_known(vocabulary, part_hash(outline, k, length)) << k
+    for k in range(len(endings) * (length >= MIN_STEM)):
+        extensions |= _may_be_known(vocabulary, _extended(outline[length], endings, k)) << k
+    outline[N_LETTERS], outline[_STEMS], outline[_EXTENSIONS] = length, stems, extensions
+    outline[_TAILS] = tails & ~(1 << max(min(length - MIN_STEM, _MAX_AFFIX), 0))
 
 
 class _Word(NamedTuple):
-    prefixes: np.ndarray  # the hash of each
+    prefixes: np.ndarray  # the outline
     length: int
     writing: int
 
@@ -192,21 +202,22 @@ def _add_parts(
 def _add_stems(word: _Word, vocabulary: Vocabulary, features: np.ndarray, n: int) -> int:
     """E.g. "rewalked" is the known verb "rewalk" + -ed, and ends in the known verb "walked"."""
     prefixes, length, writing = word
-    stem_found = False
-    for k in range(1, min(length - MIN_STEM, _MAX_AFFIX) + 1):
+    stems, tails, stem_found = prefixes[_STEMS], prefixes[_TAILS], False
+    while stems:
+        k = lowest(stems)
+        stems ^= 1 << k
         top = _top_class(vocabulary, prefixes[length - k])
         if top:
             removed = extend(part_hash(prefixes, length - k, length), top)
             features[n] = _feature(STEM, k, removed, _ANY_CASE)
             features[n + 1] = _feature(STEM, k, removed, writing)
-            n += 2
-            if not stem_found:  # the longest stem also counts by its length
-                features[n] = _feature(STEM, k, top, _CASELESS + 1 + min(length - k, _LONG_STEM))
-                n += 1
-            stem_found = True
-        if stem_found and k >= _MAX_SHORT_SUFFIX:
-            break
-    for k in range(1, min(length - MIN_STEM, _MAX_AFFIX)):
+            # The longest stem also counts by its length. After it, only short endings are tried.
+            features[n + 2] = _feature(STEM, k, top, _CASELESS + 1 + min(length - k, _LONG_STEM))
+            n += 3 - stem_found
+            stems, stem_found = stems & (2 << _MAX_SHORT_SUFFIX) - 1, True
+    while tails:
+        k = lowest(tails)
+        tails ^= 1 << k
         top = _top_class(vocabulary, part_hash(prefixes, k, length))
         if top:
             features[n] = _feature(TAIL, k, top, 2 * min(length - k, _LONG_STEM) + (k == 1))
@@ -219,7 +230,10 @@ def _add_extensions(
     word: _Word, vocabulary: Vocabulary, endings: np.ndarray, features: np.ndarray, n: int
 ) -> int:
     """E.g. "zorb" + -ing is a known verb."""
-    for k in range(len(endings)):
+    extensions = word.prefixes[_EXTENSIONS]
+    while extensions:
+        k = lowest(extensions)
+        extensions ^= 1 << k
         top = _top_class(vocabulary, _extended(word.prefixes[word.length], endings, k))
         if top:
             features[n] = _feature(EXTENDED, k, extend(k, top), _ANY_CASE)
@@ -255,21 +269,20 @@ def _add_other_cases(
 
 @helper
 def find_features(
-    text: np.ndarray,
     token: np.void,
+    outline: np.ndarray,
     vocabulary: Vocabulary,
     endings: np.ndarray,
     state_class: np.ndarray,
-    prefixes: np.ndarray,
     features: np.ndarray,
-) -> tuple[int, int]:
-    """Fill `features` and `prefixes`; return the number of features and of letters.
+) -> int:
+    """Fill `features`, and return how many there are.
 
     Nothing here depends on the word's own counts, so a known word looks as it would unseen.
     """
-    length, shape, hyphen = hash_prefixes(text, token, vocabulary.characters, prefixes)
+    length, shape, hyphen = outline[N_LETTERS], outline[_SHAPE], outline[_HYPHEN_AT]
     writing = _CAPITALISED if token["kind"] == CAPITALISED else _UNCAPITALISED
-    word = _Word(prefixes, length, _CASELESS if token["caseless"] else writing)
+    word = _Word(outline, length, _CASELESS if token["caseless"] else writing)
     features[0] = _feature(BIAS, 0, 0, _ANY_CASE)
     features[1] = _feature(SHAPE, 0, shape, word.writing)
     features[2] = _feature(SHAPE, 0, 0 if token["caseless"] else token["case"] + 1, _ANY_CASE)
@@ -278,9 +291,8 @@ def find_features(
     n = _add_affixes(word, features, 5)
     if hyphen:
         n = _add_parts(word, hyphen, vocabulary, features, n)
-    if length >= MIN_STEM:
-        n = _add_stems(word, vocabulary, features, n)
-        n = _add_extensions(word, vocabulary, endings, features, n)
+    n = _add_stems(word, vocabulary, features, n)
+    n = _add_extensions(word, vocabulary, endings, features, n)
     if not token["caseless"]:
         n = _add_other_cases(word, token, vocabulary, state_class, features, n)
-    return n, length
+    return n

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.hashing import hash_table, hash_text
-from ...compiled.instructions import padded
+from ...compiled.instructions import LANES, padded
 from ...compiled.jit import helper, kernel
 from ...compiled.sets import SET_BITS, number_of, numbering
 from ...data.arrays import starts_of
@@ -13,7 +13,7 @@ from ...data.strings import Strings
 from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
 from ..states import States
 from ..vocabulary import Vocabulary
-from .features import MAX_FEATURES, MAX_LETTERS, SLOT_BITS, SLOT_MASK, find_features
+from .features import MAX_FEATURES, OUTLINE_SIZE, SLOT_BITS, SLOT_MASK, find_features, outline_word
 from .signs import sign_table
 
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
@@ -52,7 +52,7 @@ def build_unknown_word_model(
 ) -> UnknownWordModel:
     n_classes, n_values = states.n_classes, classes.value_weights.shape[1]
     weights = np.zeros(
-        (len(classes.slots) + 1, padded(n_classes + n_values + (n_values > 0))), np.int8
+        (len(classes.slots) + 1, padded(n_classes + n_values + (n_values > 0), LANES)), np.int8
     )
     weights[1:, 1:n_classes] = classes.weights
     weights[1:, n_classes + 1 : n_classes + 1 + n_values] = classes.value_weights
@@ -101,9 +101,10 @@ def collect_features(
     """Return (starts, features): token i has features[starts[i]:starts[i + 1]]."""
     starts = np.zeros(len(tokens) + 1, np.int64)
     features = np.empty(len(tokens) * MAX_FEATURES, np.int64)
-    prefixes = np.empty(MAX_LETTERS + 1, np.int64)
+    outline = np.empty(OUTLINE_SIZE, np.int64)
     for i in range(len(tokens)):
         own = features[starts[i] :]
-        n, _ = find_features(text, tokens[i], vocabulary, endings, state_class, prefixes, own)
+        outline_word(text, tokens[i], vocabulary, endings, outline)
+        n = find_features(tokens[i], outline, vocabulary, endings, state_class, own)
         starts[i + 1] = starts[i] + n
     return starts, features[: starts[-1]]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.jit import kernel
+from ...compiled.jit import vectorised_kernel
 from ...hmm.train.regression import next_random, shuffled
 from ..classifier import MAX_FEATURES, SLOT_BITS, WEIGHT_STEPS
 from ..symbols import N_SYMBOLS, groups
@@ -49,7 +49,7 @@ class Choices(NamedTuple):
         return cls(starts, feature_starts, features, offsets.astype(float), numbers, importances)
 
 
-@kernel
+@vectorised_kernel
 def _adagrad(
     choices: Choices,
     order: np.ndarray,
