@@ -16,12 +16,22 @@ SPREAD = 0x5851F42D4C957F2D
 MISSING = -1
 VALUE_BITS = 28
 _VALUE = 2**VALUE_BITS - 1
+POWERS = np.array([pow(BASE, n, 2**64) for n in range(65)], np.uint64).view(np.int64)
 _AHEAD = 16  # keys between a prefetch and its use
 
 
 @helper
 def extend(hashed: int, code: int) -> int:
     return multiply_add(hashed, BASE, code)
+
+
+@helper
+def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
+    """The hash of a part of a string, from those of the string's prefixes."""
+    shifted, size = prefixes[start], end - start
+    while size >= len(POWERS):
+        shifted, size = multiply_add(shifted, POWERS[-1], 0), size - (len(POWERS) - 1)
+    return multiply_add(shifted, -POWERS[size], prefixes[end])
 
 
 def hash_text(text: str) -> int:

@@ -19,6 +19,13 @@ def keys_of(words: Strings) -> tuple[np.ndarray, np.ndarray]:
     return np.append(keys, normal.take(changed).hashes()), np.append(np.arange(len(keys)), changed)
 
 
+def factorized_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Like `np.unique` with its inverse, but with no sorting. Each number has eight bytes."""
+    starts = np.arange(0, 8 * len(numbers) + 1, 8)
+    distinct, codes = Strings(numbers.tobytes(), starts[:-1], starts[1:]).factorized()
+    return numbers[distinct.starts >> 3], codes
+
+
 class StringIndex:
     def __init__(self, words: Strings) -> None:
         self._table = hash_table(*keys_of(words))

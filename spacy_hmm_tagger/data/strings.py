@@ -14,6 +14,8 @@ from .lists import packed_lists
 
 # Python's strings may hold half of a surrogate pair, as a cut-off post does.
 _ERRORS = "surrogatepass"
+_BLOCK = 64  # bytes that are copied at once, since a copy of a string's own length would branch
+_ONE_START, _NO_CODES = np.zeros(1, np.int64), np.zeros(0, np.int64)
 
 
 def utf8(text: str) -> bytes:
@@ -220,32 +222,51 @@ def either(condition: np.ndarray, if_true: str, if_false: str) -> Strings:
 
 def _merged(parts: Sequence[Strings | str]) -> list[Strings | str]:
     """Join neighbours that share their codes, and constants beside them, once for each value."""
-    merged: list[Strings | str] = []
+    runs: list[list[Strings | str]] = [[]]
+    leader = None  # the column of the last run
     for part in parts:
-        pair = [*merged[-1:], part]
-        columns = [item for item in pair if isinstance(item, Strings)]
-        alike = all(c.codes is columns[0].codes and c.has_few_values() for c in columns)
-        if len(pair) == 1 or not alike or len({len(c.starts) for c in columns}) > 1:
-            merged.append(part)
-        elif columns:
-            values = join([item if isinstance(item, str) else item.values for item in pair])
-            merged[-1] = Strings(values.data, values.starts, values.ends, columns[0].codes)
-        else:
-            merged[-1] = "".join(map(str, pair))
-    return merged
+        if isinstance(part, Strings):
+            is_alike = leader is None or (
+                part.codes is leader.codes and len(part.starts) == len(leader.starts)
+            )
+            if not (is_alike and part.has_few_values()):
+                runs.append([])
+            leader = part if part.has_few_values() else None
+        runs[-1].append(part)
+        if isinstance(part, Strings) and leader is None:
+            runs.append([])
+    return [_joined_run(run) for run in runs if run]
+
+
+def _joined_run(run: Sequence[Strings | str]) -> Strings | str:
+    columns = [part for part in run if isinstance(part, Strings)]
+    if len(run) == 1 or not columns:
+        return run[0] if columns else "".join(map(str, run))
+    parts = [part if isinstance(part, str) else part.values for part in run]
+    values = _join(parts, len(columns[0].starts))
+    return Strings(values.data, values.starts, values.ends, columns[0].codes)
 
 
 def join(parts: Sequence[Strings | str]) -> Strings:
     """Join columns and constants row by row. The result's `data` is all its rows in order."""
-    n = next(len(part) for part in parts if isinstance(part, Strings))
-    columns = [
-        (Strings.repeated(part, n) if isinstance(part, str) else part).spans
-        for part in _merged(parts)
-    ]
-    edges = starts_of(sum((ends - starts for _, starts, ends in columns), np.zeros(n, np.int64)))
-    joined, positions = np.empty(edges[-1], np.uint8), edges[:-1].copy()
-    for column in columns:
-        _append(joined, positions, *column)
+    return _join(_merged(parts), next(len(part) for part in parts if isinstance(part, Strings)))
+
+
+def _constant(text: str) -> Strings:
+    data = utf8(text)
+    return Strings(data, _ONE_START, np.array([len(data)]))
+
+
+def _join(parts: Sequence[Strings | str], n_rows: int) -> Strings:
+    columns = [_constant(part) if isinstance(part, str) else part for part in parts]
+    data = b"".join([*(column.data for column in columns), bytes(_BLOCK)])
+    pieces = np.empty((len(parts), n_rows, 2), np.uint32 if len(data) < 2**32 else np.int64)
+    offset = 0
+    for own, column in zip(pieces, columns, strict=True):
+        codes = _NO_CODES if column.codes is None else column.codes
+        _place(own, offset, column.starts, column.ends, codes)
+        offset += len(column.data)
+    joined, edges = _gather(data, pieces)
     return Strings(joined.tobytes(), edges[:-1], edges[1:])
 
 
@@ -319,17 +340,34 @@ def _factorize(data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.nd
 
 
 @kernel
-def _append(
-    joined: np.ndarray, positions: np.ndarray, data: bytes, starts: np.ndarray, ends: np.ndarray
+def _place(
+    pieces: np.ndarray, offset: int, starts: np.ndarray, ends: np.ndarray, codes: np.ndarray
 ) -> None:
-    """Copy each string to its row's position, and move that on."""
-    for i in range(len(starts)):
-        size = ends[i] - starts[i]
-        if size == 1:
-            joined[positions[i]] = data[starts[i]]
-        elif size:
-            copy_bytes(joined, positions[i], data, starts[i], size)
-        positions[i] += size
+    """Note each row's start and size. With no codes, the last span also serves all later rows."""
+    for row in range(len(pieces)):
+        span = codes[row] if len(codes) else min(row, len(starts) - 1)
+        pieces[row, 0], pieces[row, 1] = offset + starts[span], ends[span] - starts[span]
+
+
+@kernel
+def _gather(data: bytes, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's pieces, one after the other, and the rows' edges. `data` ends in a spare block."""
+    n_parts, n_rows, _ = pieces.shape
+    total = 0
+    for part in range(n_parts):
+        for row in range(n_rows):
+            total += pieces[part, row, 1]
+    joined, edges = np.empty(total + _BLOCK, np.uint8), np.empty(n_rows + 1, np.int64)
+    at = edges[0] = 0
+    for row in range(n_rows):
+        for part in range(n_parts):
+            start, size = pieces[part, row, 0], pieces[part, row, 1]
+            copy_bytes(joined, at, data, start, _BLOCK)
+            if size > _BLOCK:
+                copy_bytes(joined, at, data, start, size)
+            at += size
+        edges[row + 1] = at
+    return joined[:total], edges
 
 
 @kernel

@@ -3,11 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import Any
 
 import numpy as np
-from spacy import attrs
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.vocab import Vocab
@@ -15,6 +14,7 @@ from spacy.vocab import Vocab
 from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords
 from ..data.characters import VISIBLE, properties_of
+from ..data.index import factorized_numbers
 from ..data.labels import DETAILS, cleaned
 from ..data.strings import Strings, numerals
 from ..data.surface import spelled_out
@@ -24,9 +24,10 @@ MULTIWORDS = "multiword_tokens"  # the (first, stop, form) of each
 OPENS = "opens"  # "paragraph" or "document", if the Doc's first sentence opens one
 _OPENINGS = {"paragraph": PARAGRAPH, "document": DOCUMENT}
 
-ATTRIBUTES = {"tag": attrs.TAG, "pos": attrs.POS, "morph": attrs.MORPH, "lemma": attrs.LEMMA}
-_ORTH, _IS_SPACE, _SENT_START, _SPACY = range(4)
-_READ = [attrs.ORTH, attrs.IS_SPACE, attrs.SENT_START, attrs.SPACY, *ATTRIBUTES.values()]
+# spaCy's arrays take names sooner than ids.
+ATTRIBUTES = {name: name.upper() for name in ("tag", "pos", "morph", "lemma")}
+_ORTH, _SENT_START = range(2)
+_READ = ["ORTH", "SENT_START", *ATTRIBUTES.values()]
 _PLACES = {name: _READ.index(attribute) for name, attribute in ATTRIBUTES.items()}
 _OF_WHITESPACE = {"tag": "_SP", "pos": "SPACE", "morph": "_"}
 _MANY_WORDS = 500
@@ -75,28 +76,30 @@ class DocTable:
     def __init__(self, docs: Sequence[Doc], skip_whitespace: bool = True) -> None:
         self.docs = docs
         self._strings: Any = docs[0].vocab.strings
-        arrays = [doc.to_array(_READ) for doc in docs]
-        self.rows = arrays[0] if len(docs) == 1 else np.concatenate(arrays)
+        self.rows = self._read(_READ)
         self.doc_starts = [0, *accumulate(map(len, docs))]
         self._words, self.word_rows = self._texts(self.rows[:, _ORTH]), np.arange(len(self.rows))
-        if not self._words.data.isascii():  # a lone zero-width space is whitespace too
-            self.rows[:, _IS_SPACE] |= properties_of(self._words) & VISIBLE == 0
-        self._has_whitespace = skip_whitespace and np.count_nonzero(self.rows[:, _IS_SPACE]) > 0
+        self._is_space = properties_of(self._words) & VISIBLE == 0  # a zero-width space is one too
+        self._has_whitespace = skip_whitespace and np.count_nonzero(self._is_space) > 0
         if self._has_whitespace:
-            self.word_rows = np.flatnonzero(self.rows[:, _IS_SPACE] == 0)
+            self.word_rows = np.flatnonzero(~self._is_space)
             self._words = self._words.take(self.word_rows)
+
+    def _read(self, attributes: Any) -> np.ndarray:
+        arrays = [doc.to_array(attributes) for doc in self.docs]
+        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
     def _texts(self, ids: np.ndarray) -> Strings:
         """spaCy decodes a string anew for each look-up, so among many each is asked for once."""
         if len(ids) < _MANY_WORDS:
             return Strings.of(list(map(self._strings.__getitem__, ids.tolist())))
-        distinct, places = np.unique(ids, return_inverse=True)
+        distinct, places = factorized_numbers(ids)
         return Strings.of(list(map(self._strings.__getitem__, distinct.tolist()))).take(places)
 
     @property
     def annotations(self) -> np.ndarray:
         """A view of the ids in ATTRIBUTES, as (token, attribute)."""
-        return self.rows[:, _SPACY + 1 :]
+        return self.rows[:, _SENT_START + 1 :]
 
     def has_annotations(self) -> bool:
         return bool(np.count_nonzero(self.annotations))
@@ -120,7 +123,7 @@ class DocTable:
     def corpus(self) -> Batch:
         """`batch`, with all else that a treebank would have: trees, spacing and paragraphs."""
         batch = self.batch(ATTRIBUTES)
-        rows = np.concatenate([doc.to_array(["HEAD", "DEP"]) for doc in self.docs])
+        rows = self._read(["HEAD", "DEP"])
         columns = {"tag": batch.column("tag"), "pos": batch.column("pos"), **batch.columns}
         if np.count_nonzero(rows[:, 1]):
             columns |= self._tree(batch, rows[:, 0].view(np.int64), rows[:, 1])
@@ -134,7 +137,7 @@ class DocTable:
         )
 
     def _spaces(self) -> np.ndarray:
-        is_spaced = (self.rows[:, _SPACY] != 0) | np.append(self.rows[1:, _IS_SPACE] != 0, False)
+        is_spaced = (self._read("SPACY") != 0) | np.append(self._is_space[1:], False)
         return is_spaced[self.word_rows]
 
     def as_written(self, batch: Batch) -> Batch:
@@ -146,7 +149,7 @@ class DocTable:
     def _paragraph_starts(self) -> np.ndarray:
         if not self._has_whitespace:
             return np.zeros(0, np.int64)
-        spaces = np.flatnonzero(self.rows[:, _IS_SPACE])
+        spaces = np.flatnonzero(self._is_space)
         is_blank_line = self._texts(self.rows[spaces, _ORTH]).test(lambda s: s.count("\n") > 1)
         return self.word_rows.searchsorted(spaces[is_blank_line])
 
@@ -167,7 +170,7 @@ class DocTable:
 
     def _tree(self, batch: Batch, offsets: np.ndarray, deps: np.ndarray) -> dict[str, Strings]:
         parents = np.arange(len(offsets)) + offsets
-        is_space = self.rows[:, _IS_SPACE] != 0
+        is_space = self._is_space
         heads = parents[self.word_rows]
         for _ in range(np.count_nonzero(is_space)):  # climb past whitespace
             if not (climbing := is_space[heads] & (parents[heads] != heads)).any():
@@ -222,27 +225,29 @@ class DocTable:
         if sentences:
             values["sent_start"] = self._sentence_marks(batch)
         morphs = values.pop("morph").tolist() if "morph" in values else None
-        written: list[int | str] = [name.upper() for name in values]  # names are quicker than ids
+        written: list[int | str] = [name.upper() for name in values]
         ids: Any = np.empty((len(self.rows), len(values)), np.uint64)
         for place, column in enumerate(values.values()):
             ids[:, place] = column
-        for doc, (first, stop) in zip(self.docs, pairwise(self.doc_starts), strict=True):
-            if written:
+        if written:
+            for doc, (first, stop) in zip(self.docs, pairwise(self.doc_starts), strict=True):
                 doc.from_array(written, ids[first:stop])
-            if morphs:
-                deque(map(_set_morph, doc, morphs[first:stop]), 0)
+        if morphs:
+            deque(map(_set_morph, chain.from_iterable(self.docs), morphs), 0)
         if batch.details:
             self._write_details(batch)
 
     def _write_details(self, batch: Batch) -> None:
         """Straight into user_data, under the keys that spaCy's extensions read."""
         word_starts = self.word_rows.searchsorted(self.doc_starts).tolist()
-        offsets = np.concatenate([doc.to_array("IDX") for doc in self.docs])[self.word_rows]
+        offsets, places = factorized_numbers(self._read("IDX")[self.word_rows])
         for name in batch.details.keys() & set(DETAILS):
-            keys = [("._.", f"hmm_{name}", offset, None) for offset in offsets.tolist()]
-            items = list(zip(keys, batch.details[name].tolist(), strict=True))
+            # The Docs share their keys, which spares the garbage collector a tuple a token.
+            shared = [("._.", f"hmm_{name}", offset, None) for offset in offsets.tolist()]
+            keys = list(map(shared.__getitem__, places.tolist()))
+            items = zip(keys, batch.details[name].tolist(), strict=True)
             for doc, (first, stop) in zip(self.docs, pairwise(word_starts), strict=True):
-                doc.user_data.update(items[first:stop])  # type: ignore[arg-type]
+                doc.user_data.update(islice(items, stop - first))  # type: ignore[arg-type]
         if "log_likelihood" in batch.details:
             scores = np.asarray(batch.details["log_likelihood"]).tolist()
             firsts = batch.sentence_starts.searchsorted(word_starts).tolist()

@@ -1,5 +1,6 @@
 """The stage that gives tagged words their lemmas."""
 
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from .edits import (
     key_of,
     longest_stem,
 )
+from .memo import Memo, new_memo, recall, remember
 from .parameters import (
     ANY_CASE,
     BLOCK_BITS,
@@ -131,8 +133,8 @@ def _edit(
 @kernel
 def _find_distinct(
     data: bytes, starts: np.ndarray, ends: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each distinct pair of word and label, and each row's number among them."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The first row and the key of each distinct pair of word and label, and each row's number."""
     bits = 1
     while 1 << bits < 2 * len(labels):
         bits += 1
@@ -148,7 +150,7 @@ def _find_distinct(
             n += 1
             slots[slot] = n
         codes[i] = slots[slot] - 1
-    return firsts[:n], codes
+    return firsts[:n], keys[:n], codes
 
 
 @kernel
@@ -258,10 +260,17 @@ class Lemmatizer:
             longest_lemma=int(longest),
         )
         self._editor = _build_editor(edits, known, groups, shifts)
+        self._threads = threading.local()
 
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
-        rows, codes = _find_distinct(*words.spans, labels)
-        distinct = words.take(rows)
+        rows, keys, codes = _find_distinct(*words.spans, labels)
+        memo: Memo = getattr(self._threads, "memo", None) or new_memo()
+        self._threads.memo = memo
+        recalled, recalled_edges = recall(memo, keys)
+        new = np.flatnonzero(np.diff(recalled_edges) == 0)
+        distinct = words.take(rows[new])
         clean, written = normalised(distinct).spans, distinct.spans
-        data, edges = _lemmatise(self._tables, self._editor, clean, written, labels[rows])
-        return Strings(data.tobytes(), edges[:-1], edges[1:], codes)
+        made, edges = _lemmatise(self._tables, self._editor, clean, written, labels[rows[new]])
+        remember(memo, keys[new], made, edges)
+        lemmas = Strings(recalled.tobytes(), recalled_edges[:-1], recalled_edges[1:])
+        return lemmas.replaced(new, Strings(made.tobytes(), edges[:-1], edges[1:])).take(codes)

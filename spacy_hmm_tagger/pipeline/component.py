@@ -107,7 +107,7 @@ class HMMTagger(Pipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Decode the Docs without changing them."""
-        groups = groupby(docs, lambda doc: self.sentences and _is_parsed(doc))
+        groups = groupby(docs, _is_parsed) if self.sentences else [(False, iter(docs))]
         return [
             self._predict(table, self.sentences and not is_parsed)  # a parse fixes its sentences
             for is_parsed, group in groups

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
+from operator import attrgetter
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -16,7 +17,7 @@ _DOCS_AT_ONCE = 5000
 
 
 def tables_of(docs: Iterable[Doc]) -> Iterator[DocTable]:
-    return (DocTable(list(group)) for _, group in groupby(docs, lambda doc: id(doc.vocab)))
+    return (DocTable(list(group)) for _, group in groupby(docs, attrgetter("vocab")))
 
 
 def _is_placeholder(examples: Sequence[Example]) -> bool:

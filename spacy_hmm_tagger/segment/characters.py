@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, int64, kernel
 from ..data.characters import COMBINING, IRREGULAR, decode, look_up, normalised_text, properties
 from ..data.strings import NO_STRINGS, Spans, Strings
 from .symbols import SPACE, symbol_table
 
 BLANK, EDGE_CODE = ord(" "), ord("\n")  # what a run of spaces, and the end of a paragraph, become
 EDGE_WIDTH = 3  # as far as any feature looks, so that no paragraph sees another
+_DELETE = 0x7F
 _LINE_FEED, _RETURN, _PARAGRAPH_SEPARATOR = ord("\n"), ord("\r"), 0x2029
 
 
@@ -63,6 +64,19 @@ def _put_space(out: Characters, n: int, is_edge: bool, at: int) -> int:
     return n
 
 
+@helper
+def _put_plain(out: Characters, n: int, data: bytes, first: int, stop: int) -> int:
+    """Copy a run of printable ASCII with single spaces, and return its length."""
+    may_space = out.codes[n - 1] > BLANK
+    for at in range(first, stop):
+        code = int64(data[at])
+        if (code < BLANK + 1 - may_space) | (code >= _DELETE):
+            return at - first
+        may_space = code != BLANK
+        n = _put(out, n, code, at, at + may_space)
+    return stop - first
+
+
 @kernel
 def _read(
     data: bytes,
@@ -88,6 +102,11 @@ def _read(
     for text in range(len(starts)):
         text_starts[text], at, line_ends = n, starts[text], 0
         while at < ends[text]:
+            stop = min(ends[text], next_cluster) if next_cluster >= 0 else ends[text]
+            size = _put_plain(out, n, data, at, stop)
+            if size:
+                n, at, line_ends = n + size, at + size, 0
+                continue
             if at == next_cluster:
                 inner = clean_starts[cluster]
                 while inner < clean_ends[cluster]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import extend
+from ..compiled.hashing import extend, part_hash
+from ..compiled.instructions import select
 from ..compiled.jit import helper, int64
-from .dictionary import Dictionary, entry_of, frequency_band, key_of
+from .dictionary import Dictionary, entry_of, frequency_band
 from .symbols import EDGE, LOWER, UPPER
 from .text import Text
 
@@ -49,10 +50,11 @@ def neighbour(text: Text, tokens: Tokens, token: int, step: int) -> int:
 @helper
 def shape_of(text: Text, start: int, end: int) -> int:
     """The symbols, with runs cut to two."""
-    shape = 0
+    shape, previous, run = 0, -1, 0
     for at in range(start, min(end, start + 12)):
-        if at < start + 2 or not text.symbols[at] == text.symbols[at - 1] == text.symbols[at - 2]:
-            shape = extend(shape, text.symbols[at])
+        symbol = int64(text.symbols[at])
+        run, previous = (run + 1) * (symbol == previous), symbol
+        shape = select(run < 2, extend(shape, symbol), shape)
     return shape
 
 
@@ -62,7 +64,7 @@ def see(text: Text, tokens: Tokens, dictionary: Dictionary, token: int, own: flo
     if token < 0:
         return Seen(0, 0, 0, 0, 0)
     start, end = tokens.starts[token], tokens.ends[token]
-    key = key_of(text.folded, start, end)
+    key = part_hash(text.hashes, start, end)
     entry = entry_of(dictionary, key)
     lower = entry["in_lower_case"] - own * (text.symbols[start] == LOWER)
     other = entry["as_token"] - entry["in_lower_case"] - own * (text.symbols[start] != LOWER)
@@ -70,7 +72,7 @@ def see(text: Text, tokens: Tokens, dictionary: Dictionary, token: int, own: flo
     return Seen(
         key,
         shape_of(text, start, end),
-        key_of(text.folded, max(start, end - 2), end),
+        part_hash(text.hashes, max(start, end - 2), end),
         int64(entry["word_class"]) * (frequency_band(entry["as_token"] - own) > 0),
         2 * usual_case + (text.symbols[start] == UPPER),
     )
@@ -85,4 +87,4 @@ def glimpse(text: Text, tokens: Tokens, token: int, step: int) -> tuple[int, int
     if step < 0:
         start = max(start, end - OUTER_CHARACTERS)
     end = min(end, start + OUTER_CHARACTERS)
-    return key_of(text.folded, start, end), int64(text.symbols[end - 1 if step < 0 else start])
+    return part_hash(text.hashes, start, end), int64(text.symbols[end - 1 if step < 0 else start])

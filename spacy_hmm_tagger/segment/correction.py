@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.hashing import part_hash
 from ..compiled.jit import helper, kernel
 from ..data.strings import Strings
-from .dictionary import Dictionary, entry_of, key_of
+from .dictionary import Dictionary, entry_of
 from .symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE
 from .text import ASK, NO, YES, Text, is_alphanumeric
 
@@ -90,7 +91,7 @@ def _choose(
                 is_kept = habits.keeps_hyphens and _is_inner_hyphen(text, at)
                 is_letter = is_alphanumeric(text.symbols[at]) or is_kept
                 unknown_cost += _CHARACTER_COST + _PUNCTUATION_COST * (not is_letter)
-            count = entry_of(dictionary, key_of(text.folded, gaps[first], gaps[stop]))["as_word"]
+            count = entry_of(dictionary, part_hash(text.hashes, gaps[first], gaps[stop]))["as_word"]
             cost = np.inf if spans_cut else unknown_cost
             cost = habits.log_total - np.log(count) if count else cost
             if costs[first] + cost < costs[stop]:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import MISSING, extend, find_or, hash_table
+from ..compiled.hashing import MISSING, find_or, hash_table, part_hash, prefetch_key
 from ..compiled.jit import helper
 from ..data.strings import Strings
 from ..hmm.spelling import FOLDED_SALT, spell
 
+_AHEAD = 16  # tokens between a prefetch and its use
 NO_RULE = -1
 ENTRY = np.dtype(
     [
@@ -38,16 +39,29 @@ def build_dictionary(forms: Strings, entries: np.ndarray) -> Dictionary:
 
 
 @helper
-def key_of(folded: np.ndarray, start: int, end: int) -> int:
-    key = 0
-    for at in range(start, end):
-        key = extend(key, folded[at])
-    return key
+def _number_of(dictionary: Dictionary, key: int) -> int:
+    return find_or(dictionary.lookup, key, len(dictionary.entries) - 1)
 
 
 @helper
 def entry_of(dictionary: Dictionary, key: int) -> np.void:
-    return dictionary.entries[find_or(dictionary.lookup, key, len(dictionary.entries) - 1)]
+    return dictionary.entries[_number_of(dictionary, key)]
+
+
+@helper
+def find_entries(
+    dictionary: Dictionary,
+    hashes: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    numbers: np.ndarray,
+) -> None:
+    """The entries of many tokens, whose waits for memory overlap."""
+    for i in range(len(numbers)):
+        numbers[i] = part_hash(hashes, starts[i], ends[i])
+    for i in range(len(numbers)):
+        prefetch_key(dictionary.lookup, numbers[min(i + _AHEAD, len(numbers) - 1)])
+        numbers[i] = _number_of(dictionary, numbers[i])
 
 
 @helper

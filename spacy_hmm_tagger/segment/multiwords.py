@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.hashing import part_hash
+from ..compiled.instructions import prefetch
 from ..compiled.jit import helper, int64, kernel
 from .classifier import MAX_FEATURES, add, both, score
 from .context import Tokens, neighbour, see, shape_of
-from .dictionary import NO_RULE, Dictionary, entry_of, frequency_band, key_of
+from .dictionary import NO_RULE, Dictionary, entry_of, find_entries, frequency_band
 from .text import Text
 
 MIN_STEM = 2
@@ -32,6 +34,7 @@ RULE = np.dtype(
 # A place counts characters from the token's start, or if negative, from one past its end.
 WORD = np.dtype([("start", "i4"), ("end", "i4"), ("has_text", "?")], align=True)
 MAX_AFFIX = 8  # of a rule that is tried on unknown tokens
+_AHEAD = 16  # tokens between a prefetch and its use
 _RIVAL = 100  # the names of those features start here
 
 
@@ -48,11 +51,11 @@ def place_in(start: int, end: int, place: int) -> int:
 
 
 @helper
-def hash_affixes(folded: np.ndarray, start: int, end: int, keys: np.ndarray) -> None:
+def hash_affixes(hashes: np.ndarray, start: int, end: int, keys: np.ndarray) -> None:
     """keys[0, k] is that of the first k characters, and keys[1, k] that of the last k."""
     for size in range(min(end - start - MIN_STEM, MAX_AFFIX) + 1):
-        keys[0, size] = key_of(folded, start, start + size)
-        keys[1, size] = key_of(folded, end - size, end)
+        keys[0, size] = part_hash(hashes, start, start + size)
+        keys[1, size] = part_hash(hashes, end - size, end)
 
 
 @helper
@@ -79,16 +82,18 @@ def rule_features(
     """Of a rule for an unknown token. Training takes off what the token itself has counted."""
     folded = text.folded
     first, stop = start + rules[number]["head_size"], end - rules[number]["tail_size"]
-    stem = entry_of(dictionary, key_of(folded, first, stop))
-    whole = entry_of(dictionary, key_of(folded, start, end))
+    stem = entry_of(dictionary, part_hash(text.hashes, first, stop))
+    whole = entry_of(dictionary, part_hash(text.hashes, start, end))
     stem_band = frequency_band(stem["as_word"] - own_stem)
     whole_band = frequency_band(whole["as_word"] - own_whole)
     size = min(stop - first, 8)
     # Whether the stem, less a letter or two at one end, is a word: it may be inflected.
     shorter = 0
     for cut in range(1, min(3, size - 1)):
-        shorter |= (entry_of(dictionary, key_of(folded, first, stop - cut))["as_word"] > 0) << cut
-    shorter |= entry_of(dictionary, key_of(folded, first + 1, stop))["as_word"] > 0
+        shorter |= (
+            entry_of(dictionary, part_hash(text.hashes, first, stop - cut))["as_word"] > 0
+        ) << cut
+    shorter |= entry_of(dictionary, part_hash(text.hashes, first + 1, stop))["as_word"] > 0
 
     values = (
         0,
@@ -97,12 +102,12 @@ def rule_features(
         int64(stem["word_class"]) * (stem_band > 0),
         both(shorter, stem_band > 0),
         shape_of(text, start, end),
-        key_of(folded, first, first + 1),
-        key_of(folded, first, first + 2),
-        key_of(folded, first, min(first + 3, stop)),
-        key_of(folded, stop - 1, stop),
-        key_of(folded, stop - 2, stop),
-        key_of(folded, max(stop - 3, first), stop),
+        part_hash(text.hashes, first, first + 1),
+        part_hash(text.hashes, first, first + 2),
+        part_hash(text.hashes, first, min(first + 3, stop)),
+        part_hash(text.hashes, stop - 1, stop),
+        part_hash(text.hashes, stop - 2, stop),
+        part_hash(text.hashes, max(stop - 3, first), stop),
         both(size, folded[first]),
         both(size, folded[stop - 1]),
     )
@@ -147,15 +152,17 @@ def choose_rules(
     chosen, features = np.empty(len(tokens.starts), np.int64), np.empty(MAX_FEATURES, np.int32)
     affix_keys = np.empty((2, MAX_AFFIX + 1), np.int64)
     rules = expander.rules
+    find_entries(dictionary, text.hashes, tokens.starts, tokens.ends, chosen)
     for token in range(len(chosen)):
         start, end = tokens.starts[token], tokens.ends[token]
-        entry = entry_of(dictionary, key_of(text.folded, start, end))
+        prefetch(dictionary.entries, chosen[min(token + _AHEAD, len(chosen) - 1)])
+        entry = dictionary.entries[chosen[token]]
         rule = int64(entry["rule"])
         if entry["has_rival"]:
             n = rival_features(text, tokens, dictionary, token, 0.0, features)
             rule = rule if score(expander.weights, features, n) > 0 else NO_RULE
         elif entry["as_token"] == 0 and expander.n_general and end - start > MIN_STEM:
-            hash_affixes(text.folded, start, end, affix_keys)
+            hash_affixes(text.hashes, start, end, affix_keys)
             best = 0
             for rival in range(expander.n_general):
                 if applies(rules[rival], end - start, affix_keys):

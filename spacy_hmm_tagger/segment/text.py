@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.hashing import extend
 from ..compiled.jit import helper, int64, kernel
 from ..data.characters import look_up
 from ..hmm.spelling import character, character_table
@@ -37,6 +38,7 @@ _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = 0x1F1E6, 0x1F1FF
 
 class Text(NamedTuple):
     folded: np.ndarray  # the code points, case-folded
+    hashes: np.ndarray  # of each prefix of those
     symbols: np.ndarray
     forced: np.ndarray  # by gap: whether a token ends there; mostly ASK
 
@@ -77,12 +79,15 @@ def _is_final_stop(text: Text, i: int) -> bool:
 @kernel
 def _analyse(codes: np.ndarray, symbols: np.ndarray, characters: np.ndarray) -> Text:
     n = len(codes)
-    text = Text(np.empty(n, np.int32), np.empty(n, np.uint8), np.empty(n, np.uint8))
+    folded, hashes = np.empty(n, np.int32), np.empty(n + 1, np.int64)
+    text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8))
     marks, n_marks = np.empty(n, np.int32), 0
+    hashed = hashes[0] = 0
     for i in range(n):
         code = int64(codes[i])
         symbol = EDGE if code == EDGE_CODE else look_up(symbols, code)
         text.folded[i] = code + character(characters, code)["fold"]
+        hashed = hashes[i + 1] = extend(hashed, text.folded[i])
         text.symbols[i], text.forced[i] = symbol, ASK
         marks[n_marks] = i
         n_marks += symbol >= FIRST_CONNECTOR

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiled.hashing import extend
+from ..compiled.hashing import extend, part_hash
 from ..compiled.jit import helper, int64, kernel
 from .classifier import MAX_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
-from .dictionary import Dictionary, entry_of, frequency_band, key_of
+from .dictionary import Dictionary, entry_of, frequency_band
 from .symbols import EDGE, SPACE
 from .text import ASK, NO, YES, Text, is_alphanumeric, left_of
 
@@ -102,7 +102,7 @@ def _band(
     text: Text, dictionary: Dictionary, start: int, stop: int, gold: np.ndarray, own: float
 ) -> int:
     """How well the token from one gap to another is known."""
-    count = entry_of(dictionary, key_of(text.folded, start, left_of(text, stop) + 1))["as_token"]
+    count = entry_of(dictionary, part_hash(text.hashes, start, left_of(text, stop) + 1))["as_token"]
     is_own = own > 0 and gold[start] and gold[stop]
     for inner in range(start + 1, stop if is_own else 0):
         is_own &= not gold[inner]

@@ -22,11 +22,11 @@ def test_english(ewt, english, treebank):
 
 
 def test_pruning_rarely_changes_a_tag_or_the_likelihood(ewt, treebank):
-    sentences = [words for words in words_of(treebank("en_ewt", "dev")) if len(words) < 12][:150]
+    sentences = [words for words in words_of(treebank("en_ewt", "dev")) if len(words) < 12]
     pruned, exact = (
         np.concatenate(ewt.tag_many(sentences, exact=exact)) for exact in (False, True)
     )
-    assert len(exact) > 800
+    assert len(exact) > 6000
     assert (pruned == exact).mean() > 0.995
     gaps = [
         ewt.log_likelihood(words, exact=True) - ewt.log_likelihood(words) for words in sentences

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.hashing import (
-    BASE,
     MISSING,
+    POWERS,
     SPREAD,
     extend,
     find_or,
     may_hold,
+    part_hash,
     prefetch_key,
     top_bits,
 )
@@ -60,13 +61,6 @@ N_LETTERS, _SHAPE, _HYPHEN_AT, _STEMS, _TAILS, _EXTENSIONS, OUTLINE_SIZE = range
 (BIAS, SHAPE, LENGTH, SHORT_SUFFIX, OTHER_CASE, LAST_PART, STEM, TAIL, EXTENDED) = range(9)
 # From here on, a feature can single out one word, so the model of new labels does without it.
 (LONG_SUFFIX, PREFIX, TRIGRAM, PART) = range(9, 13)
-
-POWERS = np.array([pow(BASE, n, 2**64) for n in range(MAX_LETTERS + 1)], np.uint64).view(np.int64)
-
-
-@helper
-def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
-    return multiply_add(prefixes[start], -POWERS[end - start], prefixes[end])
 
 
 @helper

@@ -99,7 +99,7 @@ def _list_options(
     n = 0
     for token in range(len(answers)):
         start, end, right = tokens.starts[token], tokens.ends[token], answers[token]
-        hash_affixes(text.folded, start, end, affix_keys)
+        hash_affixes(text.hashes, start, end, affix_keys)
         for rule in range(expander.n_general if n + expander.n_general <= capacity else 0):
             if applies(rules[rule], end - start, affix_keys):
                 own_stem = own_whole = 0.0

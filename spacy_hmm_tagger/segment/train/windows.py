@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiled.hashing import part_hash
 from ...compiled.jit import kernel
 from ...data.arrays import owners_of, spans
 from ...data.characters import code_points
@@ -14,7 +15,7 @@ from ...hmm.train.regression import shuffled
 from ..characters import BLANK, EDGE_CODE, EDGE_WIDTH
 from ..classifier import MAX_FEATURES, PRIOR_WEIGHT, WEIGHT_STEPS
 from ..context import Tokens, has_space_before
-from ..dictionary import Dictionary, entry_of, key_of
+from ..dictionary import Dictionary, entry_of
 from ..multiwords import rival_features
 from ..segmenter import with_fixed_edges
 from ..sentences import closing_symbol, sentence_features
@@ -220,7 +221,7 @@ def _rival_features(
     """The windows whose middle tokens have rival readings, and their features."""
     windows, n = np.empty(len(middles), np.int64), 0
     for window in range(len(middles)):
-        key = key_of(text.folded, tokens.starts[middles[window]], tokens.ends[middles[window]])
+        key = part_hash(text.hashes, tokens.starts[middles[window]], tokens.ends[middles[window]])
         windows[n] = window
         n += entry_of(dictionary, key)["has_rival"]
     starts, features = np.zeros(n + 1, np.int64), np.empty(n * MAX_FEATURES, np.int32)
