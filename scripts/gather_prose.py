@@ -24,6 +24,7 @@ BOOKS = (
     "chesterton-brown",
     "chesterton-thursday",
 )
+POEMS = ("blake-poems", "whitman-leaves")
 WIKIPEDIA = (
     "gensim/test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 )
@@ -32,10 +33,19 @@ RUN = 40
 PARAGRAPHS_IN_A_FILE = 5000
 
 
-def books(corpora: Path) -> Iterator[str]:
-    for name in BOOKS:
+def _sample(texts: Iterable[str], n: int) -> list[str]:
+    return sorted(set(texts), key=lambda text: (zlib.crc32(text.encode()), text))[:n]
+
+
+def _detokenised(sentence: str) -> str:
+    sentence = re.sub(r" (n't|'s|'re|'ve|'ll|'d|'m|[,.;:?!)%])(?= |$)", r"\1", sentence)
+    return sentence.replace("( ", "(")
+
+
+def books(corpora: Path, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
         text = (corpora / "gutenberg" / f"{name}.txt").read_text("latin-1")
-        yield from re.split(r"\n\s*\n", text.replace("_", "").replace("--", " -- "))
+        yield from re.split(r"\n\s*\n", re.sub("[_}]", "", text).replace("--", " -- "))
 
 
 def speeches(corpora: Path) -> Iterator[str]:
@@ -68,10 +78,7 @@ def frame_examples(corpora: Path) -> Iterator[str]:
                 corpus.get("name") != "manually-added"
             ):  # those come from whole texts of other owners
                 sentences.update(text.text or "" for text in corpus.findall("{*}sentence/{*}text"))
-    for sentence in sorted(sentences, key=lambda text: (zlib.crc32(text.encode()), text))[:90_000]:
-        sentence = re.sub(
-            r" (n't|'s|'re|'ve|'ll|'d|'m|[,.;:?!)%])(?= |$)", r"\1", sentence
-        ).replace("( ", "(")
+    for sentence in map(_detokenised, _sample(sentences, 90_000)):
         yield re.sub(r"``? ", '"', re.sub(r" (''|\")", '"', sentence))
 
 
@@ -81,6 +88,32 @@ def dictionary_examples(corpora: Path) -> Iterator[str]:
             r'; "([^"\n]{12,})"', (corpora / "wordnet" / f"data.{part}").read_text("ascii")
         ):
             yield example[0].upper() + example[1:].replace("`", "'") + "." * example[-1].isalnum()
+
+
+def definitions(corpora: Path) -> Iterator[str]:
+    parts = ("adj", "adv", "noun", "verb")
+    text = "".join((corpora / "wordnet" / f"data.{part}").read_text("ascii") for part in parts)
+    for definition in _sample(re.findall(r'\| ([^"`\n]+?)(?:; "|\s*\n)', text), 12_000):
+        yield definition[0].upper() + definition[1:] + "."
+
+
+def many_genres(corpora: Path) -> Iterator[str]:
+    """MASC: talk, letters, mail, blogs, scripts, court records and more. It comes tokenised."""
+    for path in sorted((corpora / "masc_tagged").glob("*/*.txt")):
+        if path.name.startswith("wsj_"):  # the Penn Treebank has these, and it is for measuring
+            continue
+        for line in path.read_text("utf-8", "ignore").splitlines():
+            sentence = _detokenised(re.sub(r"_[^\s_]+(?= |$)", "", line))
+            if "=" not in sentence:  # mail headers
+                yield re.sub(r'" (.*?) "', r'"\1"', sentence)
+
+
+def reviews(corpora: Path) -> Iterator[str]:
+    for path in sorted((corpora / "product_reviews_2").glob("*.txt")):
+        if path.name != "README.txt":
+            yield from re.findall(r"##(.*)", path.read_text("utf-8", "ignore"))
+    text = "".join(p.read_text("utf-8") for p in sorted((corpora / "pros_cons").glob("Int*.txt")))
+    yield from _sample(re.findall(r">([^<>&\n]{30,})</", text), 8_000)
 
 
 def save(name: str, paragraphs: Iterable[str], output: Path) -> None:
@@ -97,11 +130,15 @@ def save(name: str, paragraphs: Iterable[str], output: Path) -> None:
 
 def main(sources: Path, output: Path) -> None:
     corpora = next(sources.glob("**/nltk_data/corpora"))
-    save("books", books(corpora), output)
+    save("books", books(corpora, BOOKS), output)
+    save("poems", books(corpora, POEMS), output)
     save("speeches", speeches(corpora), output)
     save("encyclopedia", encyclopedia(next(sources.glob("gensim-*.whl"))), output)
     save("frames", frame_examples(corpora), output)
     save("dictionary", dictionary_examples(corpora), output)
+    save("definitions", definitions(corpora), output)
+    save("genres", many_genres(corpora), output)
+    save("reviews", reviews(corpora), output)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import checking, inspection, tagging, training
+from . import checking, compiling, inspection, tagging, training
 
 app = typer.Typer(
     help="A fast hidden Markov model part-of-speech tagger.",
@@ -29,6 +29,7 @@ for _command in (
     inspection.info,
 ):
     app.command()(_command)
+app.command("compile")(compiling.compile_all)
 
 
 def _cause(error: BaseException) -> str:
@@ -41,11 +42,9 @@ def _cause(error: BaseException) -> str:
     )
 
 
-def main() -> None:
+def run() -> None:
     # Leaving by an exception removes the draft of an unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # Some readers make millions of short-lived lists, and hardly any cycles to collect.
-    gc.set_threshold(200_000)
     try:
         app(prog_name="hmm-tagger")
     except KeyboardInterrupt:

@@ -18,16 +18,19 @@ from typing import Any
 
 import llvmlite
 import numba
-import numpy
+import numpy as np
 import platformdirs
 from numba.core import caching, compiler, config, serialize
 from numba.core.runtime import rtsys
 
 from ..files import write_whole
 
+PACKAGE = __name__.partition(".")[0]
+ALIGNMENT = 64  # of what is fetched: a cache line
 _NAME = "spacy-hmm-tagger"
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_PAGE = 4096
 
 
 def folders() -> list[Path]:
@@ -50,15 +53,30 @@ def _source_digest(path: Path) -> bytes:
     return digest.digest()
 
 
-def fetch(name: str) -> bytes | None:
-    """The content of the first whole file of this name."""
+def _checksum(content: np.ndarray) -> bytes:
+    """Of the sum of each page, since a digest of every byte would take longer than reading them."""
+    n_whole = len(content) - len(content) % _PAGE
+    sums = content[:n_whole].view(np.uint64).reshape(-1, _PAGE // 8).sum(1)
+    return hashlib.sha256(sums.tobytes() + content[n_whole:].tobytes()).digest()
+
+
+def _read(path: Path) -> np.ndarray:
+    size = path.stat().st_size
+    room = np.empty(size + ALIGNMENT, np.uint8)  # numpy asks for huge pages, if it is large
+    content = room[-room.ctypes.data % ALIGNMENT :][:size]
+    with open(path, "rb") as stream:
+        return content[: stream.readinto(content.data)]
+
+
+def fetch(name: str) -> np.ndarray | None:
+    """The bytes of the first whole file of this name."""
     for folder in folders():
         try:
-            stored = (folder / name).read_bytes()
+            stored = _read(folder / name)
         except OSError:
             continue
-        content = stored[_DIGEST_SIZE:]
-        if hashlib.sha256(content).digest() == stored[:_DIGEST_SIZE]:
+        content = stored[:-_DIGEST_SIZE]
+        if _checksum(content) == stored[-_DIGEST_SIZE:].tobytes():
             return content
     return None
 
@@ -67,14 +85,14 @@ def store(name: str, content: bytes) -> None:
     """Keep a file, if any folder takes it."""
     for folder in folders():
         try:
-            return write_whole(folder / name, hashlib.sha256(content).digest() + content)
+            return write_whole(folder / name, content + _checksum(np.frombuffer(content, np.uint8)))
         except OSError:
             continue
 
 
 def file_name(function: Callable[..., Any], *details: object) -> str:
     """A name that changes with the function's sources, the libraries and the details."""
-    versions = sys.version, numba.__version__, llvmlite.__version__, numpy.__version__
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     digest = hashlib.sha256(_source_digest(Path(str(sys.modules[function.__module__].__file__))))
     digest.update(repr((versions, details)).encode())
     return f"{function.__name__.strip('_')}-{digest.hexdigest()[:32]}"
@@ -96,7 +114,7 @@ class KernelCache(caching.NullCache):
         if content is None:
             return None
         rtsys.initialize(context)  # all that running needs; numba would load its whole compiler
-        return compiler.CompileResult._rebuild(context, *pickle.loads(content))
+        return compiler.CompileResult._rebuild(context, *pickle.loads(content.data))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # such code holds this process's addresses

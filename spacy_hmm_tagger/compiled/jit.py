@@ -9,7 +9,7 @@ from numba import njit
 from numba.core import event
 from numba.extending import register_jitable
 
-from .cache import KernelCache
+from .cache import PACKAGE, KernelCache
 from .pipelines import HelperPipeline, KernelPipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,8 +17,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # In a kernel, int() keeps a number's width; these widen it.
 int64 = cast(Callable[[Any], int], np.int64)
 float64 = cast(Callable[[Any], float], np.float64)
-
-_PACKAGE = __name__.partition(".")[0]
 
 
 def kernel(function: Function) -> Function:
@@ -47,7 +45,11 @@ def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It may not allocate."""
     # Without the runtime, numba counts no references, which would cost more than the work.
     register = register_jitable(
-        _nrt=False, error_model="numpy", forceinline=True, pipeline_class=HelperPipeline
+        _nrt=False,
+        no_cfunc_wrapper=True,
+        error_model="numpy",
+        forceinline=True,
+        pipeline_class=HelperPipeline,
     )
     return cast(Function, register(function))
 
@@ -63,7 +65,7 @@ class _CompilationNotice(event.Listener):
     shown = False
 
     def on_start(self, started: Any) -> None:
-        ours = str(started.data["dispatcher"].py_func.__module__).startswith(_PACKAGE)
+        ours = str(started.data["dispatcher"].py_func.__module__).startswith(PACKAGE)
         if ours and not self.shown and sys.stderr is not None and sys.stderr.isatty():
             self.shown = True
             print("hmm-tagger: compiling for this machine (first use only) ...", file=sys.stderr)

@@ -3,20 +3,35 @@
 The classes override hooks of numba's. A release that drops a hook only compiles more slowly.
 """
 
+import gc
 from typing import Any
 
 from numba.core import codegen, compiler, ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.typed_passes import NopythonRewrites, NoPythonSupportedFeatureValidation
+from numba.core.untyped_passes import InlineClosureLikes, WithLifting
+
+# For array expressions, closures and `with`, which kernels do not use.
+_UNNEEDED = (NopythonRewrites, InlineClosureLikes, WithLifting)
 
 
 class _ShortLoopLibrary(codegen.JITCodeLibrary):
+    _own_names: frozenset[str] = frozenset()
+
     def add_ir_module(self, module: Any) -> None:
         """Most loops here run two or three times, so unrolling them would only add branches."""
         for function in module.functions:
             if not function.is_declaration:
                 function.attributes.add("optsize")
+        self._own_names = self._own_names.union(module.globals)
         super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        """Let go of the callees' environments. Loading them would import much of the compiler."""
+        for variable in self._final_module.global_variables:
+            if variable.linkage.name == "common" and variable.name not in self._own_names:
+                variable.linkage = "linkonce_odr"
+        super()._optimize_final_module()
 
 
 class _HelperLibrary(_ShortLoopLibrary):
@@ -64,6 +79,7 @@ class KernelPipeline(compiler.Compiler):
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [step for step in passes.passes if step[0] not in _UNNEEDED]
         passes.add_pass_after(_TrustIndexes, NoPythonSupportedFeatureValidation)
         passes.finalize()
         return [passes]
@@ -71,7 +87,13 @@ class KernelPipeline(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        was_collecting = gc.isenabled()
+        gc.disable()  # collections would take a tenth of the time
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 class HelperPipeline(KernelPipeline):

@@ -57,9 +57,9 @@ def table_of_characters(build: Callable[[str], np.ndarray]) -> Callable[[], np.n
         name = disk.file_name(build, unicodedata.unidata_version)
         content = disk.fetch(name)
         if content is None:
-            content = build("".join(map(chr, range(TABLED)))).astype(np.uint8).tobytes()
-            disk.store(name, content)
-        return np.frombuffer(content, np.uint8)
+            content = build("".join(map(chr, range(TABLED)))).astype(np.uint8)
+            disk.store(name, content.tobytes())
+        return content
 
     return table
 

@@ -16,6 +16,7 @@ from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords
 from ..data.characters import VISIBLE, properties_of
 from ..data.index import factorized_numbers
 from ..data.labels import DETAILS, cleaned
+from ..data.quotes import straight_quotes
 from ..data.strings import Strings, numerals
 from ..data.surface import spelled_out
 
@@ -137,8 +138,21 @@ class DocTable:
         )
 
     def _spaces(self) -> np.ndarray:
-        is_spaced = (self._read("SPACY") != 0) | np.append(self._is_space[1:], False)
-        return is_spaced[self.word_rows]
+        return self._word_spaces(self._read("SPACY") != 0)
+
+    def _word_spaces(self, is_spaced: np.ndarray) -> np.ndarray:
+        """From each token's own trailing space, and the whitespace tokens."""
+        return (is_spaced | np.append(self._is_space[1:], False))[self.word_rows]
+
+    def with_spacing_of_quotes(self, batch: Batch) -> Batch:
+        """Spacing is slow to read, so it is right only in the Docs that have a quotation mark."""
+        rows = self.word_rows[straight_quotes(batch.words)]
+        if len(rows) == 0:
+            return batch
+        is_spaced = np.ones(len(self.rows), bool)
+        for doc in set((np.searchsorted(self.doc_starts, rows, "right") - 1).tolist()):
+            is_spaced[slice(*self.doc_starts[doc : doc + 2])] = self.docs[doc].to_array(["SPACY"])
+        return replace(batch, spaces=self._word_spaces(is_spaced))
 
     def as_written(self, batch: Batch) -> Batch:
         """With its spacing, and with a sentence start after each blank line."""

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-import srsly
-
 from ..errors import FormatError
+from ..imports import on_demand
 from .streams import decoded
 
 TABLE_ENDINGS = (".json", ".yaml", ".yml")
@@ -16,7 +15,11 @@ _NEEDED = {"start", "transitions", "emissions"}
 def read_tables(path: str) -> dict[str, Any]:
     text = decoded(path, Path(path).read_bytes()).data.decode("utf-8-sig")
     try:
-        tables = json.loads(text) if path.lower().endswith(".json") else srsly.yaml_loads(text)
+        tables = (
+            json.loads(text)
+            if path.lower().endswith(".json")
+            else on_demand("srsly").yaml_loads(text)
+        )
     except (ValueError, RecursionError) as error:
         raise FormatError.at(path, 0, " ".join(str(error).split())) from None
     if not isinstance(tables, dict) or set(tables) - {"end"} != _NEEDED:

@@ -1,5 +1,6 @@
 """Raw text with markup. It is written as `vertical`, with its markup in place and <s> added."""
 
+import html
 import html.entities
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,6 @@ from functools import partial
 from itertools import pairwise
 from typing import NoReturn
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from .streams import MAX_CHUNK_BYTES, open_binary
 from .tabular.vertical import NAME, VerticalWriter
 from .text import TEXT_BYTES, likely_end
 
-_IN_ATTRIBUTES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 _OPENS, _CLOSES, _ALONE = 1, -1, 0  # what a line of markup does to the depth
 
 
@@ -111,7 +111,8 @@ class _Collector:
         joins_word = attributes.get("break") == "no"
         self._open = _Element(name.rpartition(":")[2].lower(), self._open, joins_word)
         pairs = "".join(
-            f' {key}="{escape(value, _IN_ATTRIBUTES)}"' for key, value in attributes.items()
+            f' {key}="{html.escape(value, quote=False).translate(_IN_ATTRIBUTES)}"'
+            for key, value in attributes.items()
         )
         self._add(_Markup(f"<{name}{pairs}>", _OPENS, self._open), len(name) + len(pairs))
 

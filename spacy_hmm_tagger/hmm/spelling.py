@@ -3,6 +3,7 @@
 A *form* is a word as written. Forms that differ in letter case alone share a *case-folded form*.
 """
 
+import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..compiled.hashing import extend
 from ..compiled.jit import helper, kernel
+from ..compiled.snapshots import kept
 from ..data.characters import TABLED, code_points, recased
 from ..data.strings import Strings, join, text_of
 from .states import CAPITALISED, NUMERIC, PLAIN
@@ -44,6 +46,10 @@ class Spelling(NamedTuple):
 @cache
 def character_table() -> np.ndarray:
     """CHARACTER by code point. The last stands for all higher ones."""
+    return kept(_build_character_table, unicodedata.unidata_version)
+
+
+def _build_character_table() -> np.ndarray:
     codes = np.arange(TABLED, dtype="<i4")
     everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
     # İ is the one letter whose lower case is two.

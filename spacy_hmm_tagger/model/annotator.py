@@ -1,10 +1,11 @@
 """Runs a model's stages over a batch."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..data.batch import Batch
+from ..data.quotes import with_curly_quotes
 from ..hmm.tagging import keep_given, tag
 from ..segment.segmenter import Segmenter
 from .model import Model
@@ -17,6 +18,7 @@ class Annotator:
     keep: bool = False  # whether values that the input has stay
     details: Sequence[str] = ()
     exact: bool = False
+    is_spaced: bool = False  # whether ready words come from running text, as a Doc's do
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -28,7 +30,9 @@ class Annotator:
     def __call__(self, batch: Batch, columns: Collection[str] | None = None) -> Batch:
         """Set some columns, by default all that the model can fill."""
         batch = self.split(batch)
-        tagged = tag(self.model.tagger, batch, columns, self.details, self.exact, self.keep)
+        read = with_curly_quotes(batch) if self.is_spaced or batch.texts is not None else batch
+        tagged = tag(self.model.tagger, read, columns, self.details, self.exact, self.keep)
+        tagged = tagged if read is batch else replace(tagged, words=batch.words)
         if not self.model.has_lemmas or columns is not None and "lemma" not in columns:
             return tagged
         assert tagged.labels is not None

@@ -69,12 +69,12 @@ class Model:
 
     @cached_property
     def learnt_segmenter(self) -> SegmenterParameters | None:
-        packed = self.sections.get("segmenter")
+        packed = None if self.fitted_segmenter else self.sections.get("segmenter")
         return self.fitted_segmenter if packed is None else unpack_segmenter(packed)
 
     @cached_property
     def learnt_lemmatizer(self) -> LemmaParameters | None:
-        packed = self.sections.get("lemmatizer")
+        packed = None if self.fitted_lemmatizer else self.sections.get("lemmatizer")
         if packed is None:
             return self.fitted_lemmatizer
         return unpack_lemmatizer(packed, len(self.tagger.labels))

@@ -1,11 +1,13 @@
 """Opens model files."""
 
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 
+from ..compiled.snapshots import kept
 from ..errors import ModelFileError
 from ..files import ENGLISH, PathLike, refuse_url
-from ..storage.envelope import MAX_BYTES
+from ..storage.envelope import HEAD_BYTES, MAX_BYTES, unpack_file
 from .model import Model
 
 
@@ -24,6 +26,36 @@ def load_model(path: PathLike) -> Model:
     return model_of_bytes(Path(path).read_bytes(), str(path))
 
 
+class _BundledSections(Mapping[str, object]):
+    """The bundled file's sections, which only saving and updating need."""
+
+    @cached_property
+    def _sections(self) -> dict[str, object]:
+        return unpack_file(ENGLISH.read_bytes())
+
+    def __getitem__(self, name: str) -> object:
+        return self._sections[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sections)
+
+    def __len__(self) -> int:
+        return len(self._sections)
+
+
+def _ready_english() -> Model:
+    loaded = load_model(ENGLISH)
+    parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer
+    model = Model(loaded.tagger, *parts, sections=_BundledSections())
+    vars(model).update(segmenter=loaded.segmenter, lemmatizer=loaded.lemmatizer)
+    return model
+
+
 @cache
 def english_model() -> Model:
-    return load_model(ENGLISH)
+    """Deriving its tables takes longer than all else in a new process, so they are kept on disk.
+
+    Users' models are not: they hold their users' words, and others may read the cache.
+    """
+    with open(ENGLISH, "rb") as stream:
+        return kept(_ready_english, stream.read(HEAD_BYTES))

@@ -127,7 +127,11 @@ class HMMTagger(Pipe):
             batch = model.segmenter.split_sentences(
                 table.as_written(batch), table.has_sentence_marks()
             )
-        annotator = Annotator(model, keep=bool(batch.columns), details=self.extensions)
+        else:
+            batch = table.with_spacing_of_quotes(batch)
+        annotator = Annotator(
+            model, keep=bool(batch.columns), details=self.extensions, is_spaced=True
+        )
         return Prediction(table, annotator(batch, columns), columns, sets_sentences)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:

@@ -3,22 +3,24 @@
 import hashlib
 from collections.abc import Mapping
 
-from srsly import msgpack
-
 from ..errors import ModelFileError, require_intact
+from ..imports import on_demand
 
 FORMAT = "spacy-hmm-tagger"
 VERSION = 2  # it adds sections to version 1, so one reader opens both
 MAX_BYTES = 2**31  # of a file, and of one unpacked section
+HEAD_BYTES = 128  # a file's checksum lies within so many
+_FIRST_ENTRY = b"\xa6format\xb0" + FORMAT.encode()  # two short strings, in msgpack
 
 
 def looks_like_model(data: bytes) -> bool:
     """Whether a file starts as a model does: with a small map whose first entry is the format."""
-    return data[1:].startswith(msgpack.packb("format") + msgpack.packb(FORMAT))
+    return data[1:].startswith(_FIRST_ENTRY)
 
 
 def _unpacked_map(data: bytes) -> dict[str, object]:
     # srsly.msgpack_loads would leave the garbage collector off after an error.
+    msgpack = on_demand("srsly.msgpack")
     try:
         value = msgpack.unpackb(data, raw=False)
     except Exception:  # what msgpack raises for foreign bytes is not specified
@@ -28,6 +30,7 @@ def _unpacked_map(data: bytes) -> dict[str, object]:
 
 
 def pack_file(sections: Mapping[str, object]) -> bytes:
+    msgpack = on_demand("srsly.msgpack")
     content = msgpack.packb(sections, use_bin_type=True)
     checksum = hashlib.sha256(content).digest()
     file = {"format": FORMAT, "version": VERSION, "sha256": checksum, "body": content}

@@ -2,6 +2,7 @@
 
 import numba
 import pytest
+import spacy
 from helpers import SAMPLE, read_tagged, words_of
 
 from spacy_hmm_tagger.files import ENGLISH
@@ -44,6 +45,21 @@ def test_known_readings(english, sentence):
 def test_curly_quotes_tag_like_straight_ones(english):
     curly = ["She", "did", "n’t", "say", "“", "no", "”", "."]
     assert english.tag(curly) == english.tag(["She", "did", "n't", "say", '"', "no", '"', "."])
+
+
+@pytest.mark.parametrize(
+    "text, sides",
+    [
+        ('They make things "appear" clean.', "`` ''"),
+        ('A 5" nail, "a" (or "b"), ends." He left.', "'' `` '' `` '' ''"),
+    ],
+)
+def test_spacing_tells_which_way_a_quotation_mark_faces(english, text, sides):
+    table, blank = english.annotate(text), spacy.blank("en")
+    blank.add_pipe("hmm_tagger")
+    found = [[(t.text, t.tag_) for t in nlp(text)] for nlp in (blank, english.to_spacy())]
+    for pairs in (zip(table["word"], table["tag"], strict=True), *found):
+        assert [tag for word, tag in pairs if word == '"'] == sides.split()
 
 
 def test_a_headline_inside_unsplit_text(english):

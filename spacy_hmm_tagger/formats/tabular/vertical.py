@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from xml.sax.saxutils import escape
 
 import numpy as np
 
@@ -57,7 +56,7 @@ def _escaped(column: Strings) -> Strings:
     if not any(mark in column.data for mark in b"&<>"):
         return column
     rows = np.flatnonzero(column.contains(b"&") | column.contains(b"<") | column.contains(b">"))
-    return column.replaced(rows, column.take(rows).map(escape))
+    return column.replaced(rows, column.take(rows).map(partial(html.escape, quote=False)))
 
 
 class VerticalWriter(ColumnWriter):

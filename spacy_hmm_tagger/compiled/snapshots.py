@@ -1,0 +1,64 @@
+"""Keeps an object that is slow to build in the kernels' cache, with its arrays ready for use."""
+
+import copyreg
+import io
+import pickle
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numpy as np
+
+from . import cache
+
+Result = TypeVar("Result")
+_HEADER = 8  # bytes: the size of the outline
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Our objects go whole, though their own pickles would be short and slow to open."""
+        if isinstance(value, threading.local):
+            return threading.local, ()
+        if type(value).__module__.startswith(cache.PACKAGE) and "__reduce__" in vars(type(value)):
+            return copyreg.__newobj__, (type(value),), vars(value)  # type: ignore[attr-defined]
+        return NotImplemented
+
+
+def _padded(data: bytes) -> bytes:
+    return data + bytes(-len(data) % cache.ALIGNMENT)
+
+
+def _dump(value: object) -> bytes:
+    buffers: list[pickle.PickleBuffer] = []
+    stream = io.BytesIO()
+    _Pickler(stream, 5, buffer_callback=buffers.append).dump(value)
+    outline = pickle.dumps((stream.getvalue(), [len(buffer.raw()) for buffer in buffers]))
+    head = len(outline).to_bytes(_HEADER, "little") + outline
+    return b"".join(map(_padded, [head, *(buffer.raw().tobytes() for buffer in buffers)]))
+
+
+def _load(content: np.ndarray) -> Any:
+    at = _HEADER + int.from_bytes(content[:_HEADER].tobytes(), "little")
+    pickled, sizes = pickle.loads(content[_HEADER:at].data)
+    buffers = []
+    for size in sizes:
+        at += -at % cache.ALIGNMENT
+        buffers.append(content[at : at + size].data)
+        at += size
+    return pickle.loads(pickled, buffers=buffers)
+
+
+def kept(build: Callable[[], Result], *details: object) -> Result:
+    """What `build` returns. Only the snapshot for the latest code and details stays on disk."""
+    name = cache.file_name(build, *details)
+    if (content := cache.fetch(name)) is not None:
+        return _load(content)
+    value = build()
+    for folder in cache.folders():
+        for stale in folder.glob(f"{name.rpartition('-')[0]}-*"):
+            with suppress(OSError):
+                stale.unlink()
+    cache.store(name, _dump(value))
+    return value

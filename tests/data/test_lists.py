@@ -1,0 +1,54 @@
+"""The kernels that read and make Python's lists."""
+
+import gc
+import sys
+import tracemalloc
+from itertools import accumulate, chain
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_hmm_tagger.data.lists import new_lists
+from spacy_hmm_tagger.data.strings import Strings
+
+WORDS = st.text("a\0é😀", max_size=70) | st.sampled_from(["", "\ud83d", np.str_("of numpy")])
+
+
+@given(st.lists(st.lists(WORDS, max_size=4), max_size=4), st.sampled_from([list, list, tuple]))
+def test_any_sequences_are_read_as_they_are(lists, kind):
+    strings, starts = Strings.of_lists(list(map(kind, lists)))
+    assert strings.tolist() == list(chain(*lists))
+    assert starts.tolist() == [0, *accumulate(map(len, lists))]
+
+
+@pytest.mark.parametrize("bad", [[["a", 1]], [["a"], [None]], [["a"], "bc"], [[b"a"]], [7]])
+def test_anything_else_is_a_type_error(bad):
+    with pytest.raises(TypeError):
+        Strings.of_lists(bad)
+
+
+def test_new_lists_own_their_items():
+    values = [f"tag {n}" for n in range(2)]
+    before = sys.getrefcount(values[1])
+    lists = new_lists(values, np.array([1, 0, 1]), np.array([0, 0, 2, 2, 3]))
+    during = sys.getrefcount(values[1])
+    assert lists == [[], ["tag 1", "tag 0"], [], ["tag 1"]]
+    assert lists[0] is not lists[2]
+    del lists
+    after = sys.getrefcount(values[1])
+    assert (during, after) == (before + 2, before)
+
+
+def test_tagging_leaks_nothing_and_leaves_its_input(english):
+    words = "Zorbs fly to the café .".split()
+    english.tag(words), english.tag_many([words])
+    tracemalloc.start()
+    for _ in range(2000):
+        english.tag(words), english.tag_many([words])
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 50_000
+    assert words == "Zorbs fly to the café .".split()

@@ -1,0 +1,78 @@
+"""What is done only for speed must change no result."""
+
+import itertools
+import string
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import SAMPLE, decoding, read_tagged, words_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.files import ENGLISH
+from spacy_hmm_tagger.hmm.unknown.memo import MEMO_WORDS
+from spacy_hmm_tagger.lemma.memo import MEMO_LEMMAS
+
+
+def invented(n):
+    stems = map("".join, itertools.product(string.ascii_lowercase, repeat=4))
+    endings = itertools.cycle(["ed", "s", "ing", "ly", "ificationists"])
+    return [f"q{stem}{ending}" for stem, ending, _ in zip(stems, endings, range(n), strict=False)]
+
+
+def in_a_new_thread(function, *arguments):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def test_the_memos_fill_up_and_start_afresh(english):
+    words = invented(2 * max(MEMO_WORDS, MEMO_LEMMAS))
+    texts = [f"They {first} the {second}." for first, second in itertools.pairwise(words)][::2]
+    texts += texts[:50]
+    whole = english.annotate(texts)
+    for name in ("tag", "lemma"):
+        alone = in_a_new_thread(english.annotate, texts[-100:])[name]
+        assert whole[name][-len(alone) :] == alone
+
+
+def test_one_sentence_may_have_more_unknown_words_than_the_memo(english):
+    words = [word for new in invented(MEMO_WORDS + 10) for word in (new, ".")]
+    assert english.tag(words)[-20:] == english.tag(words[-40:])[-20:]
+
+
+def test_a_word_is_remembered_apart_in_ordinary_text_and_in_a_headline(english):
+    plain, title = "We met Zorbing today .", "Police Are Zorbing Down The Long Hill Again"
+    fresh = [in_a_new_thread(english.posteriors, text.split()) for text in (plain, title)]
+    assert [english.posteriors(text.split()) for text in (plain, title)] == fresh
+    assert next(iter(fresh[0][2])) != next(iter(fresh[1][2]))
+
+
+def test_the_bundled_model_from_the_cache_is_the_one_in_its_file(english):
+    from_file = HMM.load(ENGLISH)
+    text = " ".join(itertools.chain(*words_of(read_tagged(SAMPLE / "dev.conllu"))))
+    assert dict(english.annotate(text)) == dict(from_file.annotate(text))
+    assert english.info() == from_file.info()
+    assert english.to_bytes() == ENGLISH.read_bytes()
+
+
+ROW = st.fixed_dictionaries(dict.fromkeys("ABC", st.sampled_from([0.1, 0.1, 0.3, 0])))
+
+
+@given(ROW, st.fixed_dictionaries(dict.fromkeys("ABC", ROW)), st.text("xy", min_size=1, max_size=9))
+def test_a_textbook_model_breaks_ties_as_its_whole_trellis_does(start, steps, text):
+    emissions = {"A": {"x": 0.3, "y": 0.1}, "B": {"x": 0.3, "y": 0.3}, "C": {"x": 0.1, "y": 0.3}}
+    hmm = HMM.from_tables({**start, "C": 0.1}, {**steps, "C": {**steps["C"], "C": 0.1}}, emissions)
+    whole = decoding(hmm, list(text)).best_path()[0]
+    assert hmm.tag(list(text)) == [hmm.model.tagger.label_tags[label] for label in whole]
+
+
+def test_many_sentences_take_given_tags_as_one_does(toy):
+    sentences = [["the", "book"], [], ["book", "the", "zorb"]] * 400
+    tags = [[None, "VB"], [], ["NEW", None, None]] * 400
+    expected = [toy.tag(words, given=own) for words, own in zip(sentences, tags, strict=True)]
+    assert toy.tag_many(iter(sentences), given=iter(tags)) == expected
+    assert (expected[0][1], expected[2][0]) == ("VB", "NEW")
+    for wrong, cause in ((tags[1:], "0 tags for 2"), (tags[:-1], "each"), ([*tags, []], "each")):
+        with pytest.raises(ValueError, match=cause):
+            toy.tag_many(sentences, given=wrong)
