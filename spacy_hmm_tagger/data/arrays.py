@@ -51,14 +51,18 @@ def gathered(*tables: Any) -> list[Any]:
     """
 
     def room(value: Any) -> int:
+        if isinstance(value, tuple):
+            return sum(map(room, value))
         size = value.nbytes if isinstance(value, np.ndarray) else 0
         return -(-size // _CACHE_LINE) * _CACHE_LINE
 
-    block = np.empty(sum(room(value) for table in tables for value in table) + _HUGE_PAGE, np.uint8)
+    block = np.empty(room(tables) + _HUGE_PAGE, np.uint8)
     used = -block.ctypes.data % _HUGE_PAGE
 
     def moved(value: Any) -> Any:
         nonlocal used
+        if hasattr(value, "_make"):
+            return value._make(map(moved, value))
         if not room(value):
             return value
         copy = np.ndarray(value.shape, value.dtype, block, used)
@@ -66,4 +70,4 @@ def gathered(*tables: Any) -> list[Any]:
         used += room(value)
         return copy
 
-    return [table._make(map(moved, table)) for table in tables]
+    return list(map(moved, tables))

@@ -40,10 +40,11 @@ class KnownWords(NamedTuple):
 
     forms: Strings
     folded: np.ndarray  # by form: the number of its case-folded form
-    top_classes: np.ndarray  # by case-folded form: its commonest class
+    top_classes: np.ndarray  # by case-folded form: its commonest class, or 0 if it is too rare
     entry_forms: np.ndarray
     entry_states: np.ndarray
     entry_counts: np.ndarray
+    has_relatives: bool  # whether the unknown-word model looks for them
 
 
 class ClassWeights(NamedTuple):

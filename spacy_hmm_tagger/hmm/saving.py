@@ -90,6 +90,8 @@ def _write_smoothed(section: SectionWriter, parameters: SmoothedParameters) -> N
     section.array("entry_sizes", np.bincount(words.entry_forms), "u2")
     section.array("entry_states", words.entry_states, "u2")
     section.counts("entry_counts", words.entry_counts)
+    if words.has_relatives:
+        section.array("has_relatives", np.ones(1), "u1")
 
     section.strings("endings", classes.endings)
     section.rising("clue_slots", classes.slots)
@@ -169,11 +171,12 @@ def _read_words(section: SectionReader, states: States) -> KnownWords:
     in_range = folded.min() >= 0 and folded.max() < n_forms
     require_intact(in_range and np.bincount(folded).all(), "a case-folded form has no word")
     n_folded = int(folded.max()) + 1
-    top_classes = section.array("top_classes", "u1", (n_folded,), 1, states.n_classes - 1)
+    top_classes = section.array("top_classes", "u1", (n_folded,), 0, states.n_classes - 1)
     sizes = section.array("entry_sizes", "u2", (n_forms,), least=1)
     entry_states = section.array("entry_states", "u2", (int(sizes.sum()),), 1, len(states) - 1)
     counts = section.counts("entry_counts", len(entry_states))
-    return KnownWords(forms, folded, top_classes, owners_of(sizes), entry_states, counts)
+    entries = owners_of(sizes), entry_states, counts
+    return KnownWords(forms, folded, top_classes, *entries, "has_relatives" in section)
 
 
 def _read_class_weights(section: SectionReader, states: States) -> ClassWeights:

@@ -35,7 +35,7 @@ class SmoothedTables(Tables):
         self.floors = Floors(normalisers.floor_labels.astype(np.int64), normalisers.log_floors)
         self.most_candidates = MAX_LISTED + len(self.floors.labels)
 
-        vocabulary = build_vocabulary(words)
+        vocabulary = build_vocabulary(words, states)
         vocabulary.words["first_candidate"] = starts_of(lists.sizes)
         vocabulary.words["n_candidates"][:-1] = lists.sizes
         unknown = build_unknown_word_model(class_weights, suffix_shares, states)

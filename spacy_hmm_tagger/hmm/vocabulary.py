@@ -11,7 +11,9 @@ from ..data.index import keys_of
 from ..data.strings import Strings
 from .casing import NEW_CASE_COSTS, SHORT_WORD
 from .parameters import KnownWords
+from .relatives import Relatives, build_relatives, no_relatives
 from .spelling import character_table, spell
+from .states import States
 
 _ALL_CHARACTERS = 0x110000
 # Typographers', typists' and Penn's spellings of a mark. One that the corpus lacks is read as
@@ -66,6 +68,7 @@ class Vocabulary(NamedTuple):
     words: np.ndarray  # WORD
     top_classes: np.ndarray  # hash table from such a key to the form's commonest class
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by case-folded form
+    relatives: Relatives
 
 
 def _character_model(codes: np.ndarray) -> np.ndarray:
@@ -85,7 +88,7 @@ def _stand_ins(form_keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return marks[pairs], forms[places]
 
 
-def build_vocabulary(known: KnownWords) -> Vocabulary:
+def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
     spelled, folded = spell(known.forms), known.folded
     n_forms, n_folded = len(folded), len(known.top_classes)
     entry_folded = folded[known.entry_forms]
@@ -118,4 +121,12 @@ def build_vocabulary(known: KnownWords) -> Vocabulary:
         np.concatenate([form_numbers, n_forms + np.arange(n_folded), form_numbers[mark_forms]]),
     )
     top_classes = hash_table(folded_keys, known.top_classes)
-    return Vocabulary(characters, lookup, bloom_filter(folded_keys), words, top_classes, entries)
+    relatives = no_relatives()
+    if known.has_relatives:
+        order = np.argsort(-known.entry_counts, kind="stable")
+        order = order[known.top_classes[entry_folded[order]] > 0]
+        labels = states.state_label[known.entry_states[order]]
+        own_words = n_forms + entry_folded[order]
+        relatives = build_relatives(spelled, known.entry_forms[order], own_words, labels)
+    folded_filter = bloom_filter(folded_keys)
+    return Vocabulary(characters, lookup, folded_filter, words, top_classes, entries, relatives)

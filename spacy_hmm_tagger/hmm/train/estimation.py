@@ -5,13 +5,14 @@ import numpy as np
 from ...data.arrays import count_table
 from ..parameters import KnownWords, SmoothedParameters, SparseEmissions, TextbookParameters
 from ..recipe import Recipe
+from ..relatives import MAX_WORDS
 from ..spelling import spell
 from ..states import BOUNDARY
 from ..tagger import Description, Tagger
 from ..unknown.model import build_unknown_word_model
 from ..vocabulary import build_vocabulary
 from .corpus import UNKNOWN, Corpus, settle
-from .counts import TagCounts
+from .counts import SPLITTABLE_WEIGHT, TagCounts
 from .emissions import list_candidates, normalise
 from .examples import TrainingWords
 from .states import assign_classes, choose_states
@@ -34,10 +35,15 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
         label_class, folded[forms], labels, spelled.kinds[forms], counts
     )
     shape = (int(folded.max()) + 1, states.n_classes)
-    top_classes = count_table(folded[forms], label_class[labels], counts, shape).argmax(1)
-    known = KnownWords(corpus.words, folded, top_classes, forms, entry_states, counts)
+    class_counts = count_table(folded[forms], label_class[labels], counts, shape)
+    # The spelling of a multiword token, met once, would only mislead as a related word.
+    top_classes = class_counts.argmax(1) * (class_counts.sum(1) > SPLITTABLE_WEIGHT)
+    has_relatives = len(top_classes) <= MAX_WORDS
+    known = KnownWords(
+        corpus.words, folded, top_classes, forms, entry_states, counts, has_relatives
+    )
 
-    words = TrainingWords(corpus.words, spelled, build_vocabulary(known), states)
+    words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states), states)
     class_weights, suffix_shares = fit_classes(words, corpus.labels), fit_suffixes(words)
     lists = list_candidates(words, build_unknown_word_model(class_weights, suffix_shares, states))
     return SmoothedParameters(

@@ -21,6 +21,7 @@ from ...compiled.hashing import (
 )
 from ...compiled.instructions import lowest, multiply_add, select
 from ...compiled.jit import helper, int64
+from ..relatives import END_CUTS, N_CUTS, relative_key, relative_label
 from ..spelling import BIG, FOLDED_SALT, SMALL, SYMBOL, character
 from ..states import CAPITALISED
 from ..vocabulary import Vocabulary
@@ -60,7 +61,7 @@ N_LETTERS, _SHAPE, _HYPHEN_AT, _STEMS, _TAILS, _EXTENSIONS, OUTLINE_SIZE = range
 # The types of feature.
 (BIAS, SHAPE, LENGTH, SHORT_SUFFIX, OTHER_CASE, LAST_PART, STEM, TAIL, EXTENDED) = range(9)
 # From here on, a feature can single out one word, so the model of new labels does without it.
-(LONG_SUFFIX, PREFIX, TRIGRAM, PART) = range(9, 13)
+(LONG_SUFFIX, PREFIX, TRIGRAM, PART, RELATIVE) = range(9, 14)
 
 
 @helper
@@ -130,6 +131,11 @@ def hash_prefixes(
 
 
 @helper
+def _count_cuts(vocabulary: Vocabulary) -> int:
+    return N_CUTS if len(vocabulary.relatives.rows) > 1 else 0
+
+
+@helper
 def outline_word(
     text: np.ndarray,
     token: np.void,
@@ -147,6 +153,8 @@ def outline_word(
         tails |= _may_be_known(vocabulary, part_hash(outline, k, length)) << k
     for k in range(len(endings) * (length >= MIN_STEM)):
         extensions |= _may_be_known(vocabulary, _extended(outline[length], endings, k)) << k
+    for cut in range(_count_cuts(vocabulary)):
+        prefetch_key(vocabulary.relatives.lookup, relative_key(outline, 0, length, cut))
     outline[N_LETTERS], outline[_STEMS], outline[_EXTENSIONS] = length, stems, extensions
     outline[_TAILS] = tails & ~(1 << max(min(length - MIN_STEM, _MAX_AFFIX), 0))
 
@@ -157,7 +165,7 @@ class _Word(NamedTuple):
     writing: int
 
 
-# Each of the next five appends to features[:n], and returns the new n.
+# Each of the next six appends to features[:n], and returns the new n.
 
 
 @helper
@@ -237,6 +245,23 @@ def _add_extensions(
 
 
 @helper
+def _add_relatives(
+    word: _Word, token: np.void, vocabulary: Vocabulary, features: np.ndarray, n: int
+) -> int:
+    """The labels of the known words that share the most with its start, and with its end."""
+    cut = 0
+    while cut < _count_cuts(vocabulary):
+        key = relative_key(word.prefixes, 0, word.length, cut)
+        label = relative_label(vocabulary.relatives, key, int64(token["folded"]))
+        if label:
+            features[n] = _feature(RELATIVE, cut, label, 1 + (cut >= END_CUTS))
+            n, cut = n + 1, END_CUTS if cut < END_CUTS else N_CUTS
+        else:
+            cut += 1
+    return n
+
+
+@helper
 def _add_other_cases(
     word: _Word,
     token: np.void,
@@ -287,6 +312,7 @@ def find_features(
         n = _add_parts(word, hyphen, vocabulary, features, n)
     n = _add_stems(word, vocabulary, features, n)
     n = _add_extensions(word, vocabulary, endings, features, n)
+    n = _add_relatives(word, token, vocabulary, features, n)
     if not token["caseless"]:
         n = _add_other_cases(word, token, vocabulary, state_class, features, n)
     return n

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.characters import code_points
+from ..relatives import END_CUTS
 from ..vocabulary import Vocabulary
 from . import features
 from .features import SLOT_BITS, TYPE_BITS
@@ -54,6 +55,10 @@ def _describe(name: int, word: str, endings: list[str], class_names: list[str]) 
             return f"ends in the known word {word[k:]}"
         case features.EXTENDED:
             return f"{word}{endings[k]} is a known word"
+        case features.RELATIVE if k < END_CUTS:
+            return f"another known word starts with {word[: len(word) - k]}-"
+        case features.RELATIVE:
+            return f"another known word ends in -{word[k - END_CUTS :]}"
     return "rare words often have this tag"
 
 
