@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from . import accuracy, interfaces, raw_text, scale
+from . import accuracy, features, interfaces, raw_text, scale
 from .tools import Bench
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -19,6 +19,7 @@ SECTIONS = {
     "pruning": accuracy.pruning,
     "baum-welch": accuracy.baum_welch,
     "interfaces": interfaces.measure,
+    "features": features.measure,
     "start": interfaces.cold_start,
     "streaming": scale.streaming,
     "cores": scale.two_cores,

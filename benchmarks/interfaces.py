@@ -2,12 +2,13 @@
 
 import os
 import statistics
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import spacy
 from spacy.attrs import MORPH, ORTH, POS, TAG
@@ -91,6 +92,8 @@ def _plain_rows(
         yield _row(
             f"`tag_many`, {name}", size, trial(many), RUSTLING, trial(peer), trial(lambda: _look_up)
         )
+    if thorough:
+        yield from _further_rows(bench, path, trial, size)
     if installed(RUSTLING) and thorough:
         long = _joined(test, 100)
         floor = trial(lambda: _look_up, long)
@@ -109,6 +112,33 @@ def _plain_rows(
         yield _row(f"`{method}`, a sentence a call", size, singly(method), "`tag`", singly("tag"))
 
 
+def _large_lexicon(hmm: HMM) -> dict[str, list[str]]:
+    """100,000 of a model's words, each with the tags that it was seen with."""
+    tagger, lexicon = hmm.model.tagger, defaultdict(list)
+    words, (forms, states, _) = tagger.tables.forms.tolist(), tagger.tables.seen_pairs()
+    for form, tag in zip(forms.tolist(), tagger.state_tag[states].tolist(), strict=True):
+        lexicon[words[form]].append(tagger.tags[tag])
+    return dict(sorted(lexicon.items(), key=lambda item: crc32(item[0].encode()))[:100_000])
+
+
+def _further_rows(bench: Bench, path: Path, trial: Any, size: int) -> Iterator[Any]:
+    """The ways of `tag_many` that cost more, or less, than the plain one."""
+    lexicon, test = _large_lexicon(HMM.load(path)), bench.corpus("en_ewt", "test")
+    given = [[None if i % 5 else token[XPOS] for i, token in enumerate(row)] for row in test]
+
+    def with_given_tags() -> Callable[[Words], object]:
+        hmm = HMM.load(path)
+        hmm.tag(["Warm"], given=["VB"])
+        return lambda words: hmm.tag_many(words, given=given if len(words) == len(given) else None)
+
+    plain, floor = trial(lambda: HMM.load(path).tag_many), trial(lambda: _look_up)
+    for name, load in (
+        ("a lexicon of 100,000 words", lambda: HMM.load(path).with_lexicon(lexicon).tag_many),
+        ("every fifth tag given", with_given_tags),
+    ):
+        yield _row(f"`tag_many`, {name}", size, trial(load), "`tag_many`", plain, floor)
+
+
 def _arrays_only(docs: Sequence[Doc]) -> None:
     for doc in docs:
         doc.from_array([TAG, POS, MORPH], doc.to_array([TAG, POS, MORPH, ORTH])[:, :3])
@@ -117,9 +147,9 @@ def _arrays_only(docs: Sequence[Doc]) -> None:
 def _spacy_rows(bench: Bench, name: str, path: Path, thorough: bool) -> Iterator[Any]:
     test = bench.corpus("en_ewt", "test")
 
-    def ours() -> Any:
+    def ours(**settings: Any) -> Any:
         nlp = spacy.blank("en")
-        nlp.add_pipe("hmm_tagger", config={"model": str(path)})
+        nlp.add_pipe("hmm_tagger", config={"model": str(path), **settings})
         return nlp
 
     def trial(load: Callable[[], Any], corpus: Corpus, way: str) -> Trial:
@@ -152,7 +182,16 @@ def _spacy_rows(bench: Bench, name: str, path: Path, thorough: bool) -> Iterator
             trial(ours, corpus, "arrays"),
         )
         yield _row(f"`nlp.pipe`, Docs of {length} words, {name}", size, *trials)
+    if thorough:
+        confident = trial(partial(ours, extensions=["confidence"]), test, "docs")
+        trials = confident, "`nlp.pipe`", trial(ours, test, "docs"), trial(ours, test, "arrays")
+        yield _row("`nlp.pipe`, with `confidence`", size, *trials)
     if thorough and installed(SPACY):
+        tags_alone, peer = (
+            trial(partial(ours, labels=["tag"]), test, "docs"),
+            trial(small_english, test, "docs"),
+        )
+        yield _row('`nlp.pipe`, Docs of 12 words, `labels=["tag"]`', size, tags_alone, SPACY, peer)
         part = test[::3]
         trials = (
             trial(ours, part, "call"),
@@ -202,18 +241,21 @@ def _command_row(bench: Bench, path: Path) -> Iterator[Any]:
 def measure(bench: Bench) -> str:
     english, turkish = bench.scratch / "en.hmm", bench.scratch / "tr.hmm"
     fitted(bench, "en_ewt").save(english)
+    textbook = bench.scratch / "textbook.hmm"
+    HMM.train(bench.corpus("en_ewt", "train"), "textbook", labels=["tag"]).save(textbook)
     rows = [
-        *_plain_rows(bench, "en_ewt", english, "en_ewt", XPOS, True),
-        *_plain_rows(bench, "bundled", ENGLISH, "en_ewt", XPOS, False),
+        *_plain_rows(bench, "bundled", ENGLISH, "en_ewt", XPOS, True),
+        *_plain_rows(bench, "en_ewt", english, "en_ewt", XPOS, False),
+        *_plain_rows(bench, "`textbook` of en_ewt's XPOS", textbook, "en_ewt", XPOS, False),
     ]
     if "tr_imst" in bench.small_treebanks():
         fitted(bench, "tr_imst").save(turkish)
         rows += _plain_rows(bench, "tr_imst", turkish, "tr_imst", UPOS, False)
     rows += [
-        *_spacy_rows(bench, "en_ewt", english, True),
-        *_spacy_rows(bench, "bundled", ENGLISH, False),
+        *_spacy_rows(bench, "bundled", ENGLISH, True),
+        *_spacy_rows(bench, "en_ewt", english, False),
     ]
-    rows += _command_row(bench, english)
+    rows += _command_row(bench, ENGLISH)
     if installed(CRF):
         train = bench.corpus("en_ewt", "train")
         ours = race({"ours": lambda: partial(HMM.train, train)})["ours"]
@@ -241,6 +283,7 @@ def cold_start(bench: Bench) -> str:
         "`HMM.english().tag`": f"{ours}tag({sentence!r}.split())",
         "`HMM.english().annotate`": f"{ours}annotate({sentence!r})",
         "`spacy.blank` with `hmm_tagger`": f"{blank}nlp.add_pipe('hmm_tagger'); nlp({sentence!r})",
+        "floor: importing numba": "import numba",
         "floor: `spacy.blank`, and numba at work": f"{blank}import numba; numba.njit(lambda: 0)()",
     }
     if installed(SPACY):
@@ -249,12 +292,20 @@ def cold_start(bench: Bench) -> str:
     trials = {
         name: lambda code=code: partial(run_python, "-c", code) for name, code in programs.items()
     }
+    trials["`hmm-tagger tag`"] = lambda: partial(run_command, "tag", input=sentence)
     rows = list(race(trials).items())
-    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "abc"]
+    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "ab"]
     first = statistics.median(
         run_python("-c", list(programs.values())[1], env=env).seconds for env in empty_caches
     )
+    everything = run_command(
+        "compile", env=os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / "c")}
+    )
     return table(
         ("a new process, to its first tagged sentence", "seconds"),
-        [*rows, ("`annotate`, the very first time", first)],
+        [
+            *rows,
+            ("`annotate`, the very first time", first),
+            ("`hmm-tagger compile`", everything.seconds),
+        ],
     )

@@ -12,6 +12,7 @@ from typing import Any
 import spacy
 
 from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.files import ENGLISH
 from tests import official
 
 from .taggers import RUSTLING, SPACY, installed, is_installed
@@ -138,19 +139,32 @@ def speed(bench: Bench) -> str:
     def in_python(load: Callable[[], Any], texts: list[str]) -> tuple[Trial, list[str]]:
         return _first_pass(load, [_WARM_UP], texts), texts
 
+    def english_anew() -> HMM:
+        """It remembers no words."""
+        return HMM.load(ENGLISH)
+
     def as_frame() -> Callable[[list[str]], object]:
-        annotate = HMM.english().annotate
+        annotate = english_anew().annotate
         return lambda texts: annotate(texts).to_pandas()
 
     ways = {
         "`hmm-tagger tag`, to CoNLL-U": (command(path, "--to", "conllu"), whole),
-        "`annotate`": in_python(lambda: HMM.english().annotate, whole),
+        "`annotate`": in_python(lambda: english_anew().annotate, whole),
         "`annotate(…).to_pandas()`": in_python(as_frame, whole),
-        "`to_spacy().pipe`": in_python(lambda: _piping(HMM.english().to_spacy), medium),
+        "`to_spacy().pipe`": in_python(lambda: _piping(english_anew().to_spacy), medium),
         "`tag_many`, on ready words": (
-            _first_pass(lambda: HMM.english().tag_many, sentences[:1], sentences),
+            _first_pass(lambda: english_anew().tag_many, sentences[:1], sentences),
             whole,
         ),
+        "`annotate(jobs=2)`, two cores": in_python(
+            lambda: partial(english_anew().annotate, jobs=2), whole
+        ),
+        "`tag_many(jobs=2)`, two cores": (
+            _first_pass(lambda: partial(english_anew().tag_many, jobs=2), sentences[:1], sentences),
+            whole,
+        ),
+        "floor: `str.split`": in_python(lambda: lambda texts: list(map(str.split, texts)), whole),
+        "floor: a blank pipeline": in_python(lambda: _piping(partial(spacy.blank, "en")), medium),
     }
     if installed(RUSTLING):
         load = trained(bench, RUSTLING, "en_ewt", XPOS, EVERYTHING).load
@@ -168,7 +182,9 @@ def speed(bench: Bench) -> str:
     seconds = race({**trials, "start": command(tiny, "--to", "conllu")}, 5)
     seconds[next(iter(ways))] -= seconds.pop("start")
     speeds = {name: sizes[name] / seconds[name] for name in seconds}
-    peers = {name.split(",")[0]: speeds[name] for name in speeds if not name.startswith("`")}
+    peers = {
+        name.split(",")[0]: speeds[name] for name in speeds if not name.startswith(("`", "floor"))
+    }
     rows = [
         (name, f"{sizes[name]:,}", rate(own), *(own / other for other in peers.values()))
         for name, own in speeds.items()

@@ -1,4 +1,4 @@
-"""Shows common words as they would stand at the start of a sentence.
+"""Shows common words as they would stand at the start of a sentence, or alone.
 
 Edited prose seldom opens a sentence with "Book" or "Time", but often has them in names. So phrases
 are cut out of the teacher's sentences and given a capital, each tag in proportion to how often it
@@ -14,7 +14,7 @@ from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.data.strings import Strings
 
 LENGTH = 3  # of a phrase; its last word has no label, so that it teaches no sentence end
-SCALE = 2.0  # chosen on the treebank's dev part
+SCALE = 0.5  # chosen on the treebank's dev part
 
 
 def _opening_rates(gold: Sequence[Batch]) -> dict[str, float]:
@@ -52,3 +52,19 @@ def openings(gold: Sequence[Batch], taught: Sequence[Batch]) -> list[Batch]:
         }
         phrases.append(Batch(words, np.append(starts, len(rows)), columns))
     return phrases
+
+
+def lone_words(gold: Sequence[Batch], taught: Sequence[Batch]) -> list[Batch]:
+    """Words as texts of their own, each tag as often as the treebank has it alone."""
+    alone, anywhere = Counter[str](), Counter[str]()
+    for batch in gold:
+        tags, starts = batch.shown_tags(), batch.sentence_starts
+        alone.update(tags.take(starts[:-1][np.diff(starts) == 1]).tolist())
+        anywhere.update(tags.tolist())
+    random, texts = np.random.RandomState(0), []
+    for batch in taught:
+        chances = [alone[tag] / max(anywhere[tag], 1) for tag in batch.shown_tags().tolist()]
+        rows = np.flatnonzero(random.random_sample(len(batch)) < chances)
+        columns = {name: column.take(rows) for name, column in batch.columns.items()}
+        texts.append(Batch(batch.words.take(rows), np.arange(len(rows) + 1), columns))
+    return texts

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from opening_lessons import openings
+from opening_lessons import lone_words, openings
 from spacy.util import minibatch
 from splitting_lessons import Record, clitics, sample_of_prose, spaced_batch
 from wordnet_lemmas import WordNet
@@ -88,15 +88,29 @@ class Conventions:
         ]
 
 
+def _has_words(record: Record) -> bool:
+    """A number alone is mostly that of a section, which says nothing about numbers in text."""
+    return not "".join(record["words"]).isdigit()
+
+
+def _whole_labels(model: Model, batch: Batch, taught: list[Record]) -> dict[str, Strings]:
+    """The teacher's own, or else the model's for the batch's tags."""
+    if "pos" not in taught[0]:
+        labels = Annotator(model, keep=True)(batch).labels
+        return {name: values.take(labels) for name, values in model.tagger.label_columns.items()}
+    fields = {"tag": "tags", "pos": "pos", "morph": "morph"}
+    return {name: Strings.of_lists([r[key] for r in taught])[0] for name, key in fields.items()}
+
+
 def lessons(model: Model, taught: Iterable[Record], conventions: Conventions) -> Iterator[Batch]:
     """The teacher's sentences with whole labels, and with doubtful tokens unlabelled."""
-    for some in minibatch(taught, 2000):
+    for some in minibatch(filter(_has_words, taught), 2000):
         batch = Batch.of_sentences([record["words"] for record in some])
-        tags = Strings.of(list(chain.from_iterable(map(conventions, some))))
-        tagged = Annotator(model, keep=True)(batch.with_columns({"tag": tags}))
-        labels = tagged.labels * tags.filled()  # label 0 is empty
-        values = model.tagger.label_columns
-        columns = {name: values[name].take(labels) for name in model.tagger.about.columns}
+        tags = Strings.of_lists(list(map(conventions, some)))[0]
+        whole = _whole_labels(model, batch.with_columns({"tag": tags}), some)
+        doubtful = np.flatnonzero(~tags.equals(whole["tag"]))
+        blanks = Strings.repeated("", len(doubtful))
+        columns = {n: whole[n].replaced(doubtful, blanks) for n in model.tagger.about.columns}
         yield batch.with_columns({"pos": batch.column("pos"), **columns})
 
 
@@ -136,7 +150,7 @@ def main(
     labelled: Path,
     output: Path,
     lang: str = "xx",
-    weight: float = 0.25,
+    weight: float = 0.5,
     confidence: float = 0.7,
     split_words: int = 300_000,
     wordnet: Path | None = None,
@@ -147,7 +161,7 @@ def main(
     alone = HMM(fit(gold_counts, recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
     batches = list(lessons(alone.model, records(labelled / "train"), conventions))
-    batches += openings(gold, batches)
+    batches += openings(gold, batches) + lone_words(gold, batches)
     counts = count(batches, recipe.wanted).weighted(weight)
     prose = sample_of_prose(records(labelled / "train"), split_words, gold)
     if prose and alone.model.learnt_segmenter:

@@ -209,7 +209,7 @@ class HMM:
 
     def log_likelihood(self, words: Words, *, exact: bool = False) -> float:
         """ln P(words), by the forward algorithm."""
-        return float(self._decoding(words, exact).log_likelihoods()[0])
+        return float(self._decoding(words, exact).widened().log_likelihoods()[0])
 
     def log_joint(self, words: Words, tags: Sequence[str]) -> float:
         """ln P(words, tags), over all the hidden paths that have these tags."""
@@ -220,7 +220,7 @@ class HMM:
 
     def posteriors(self, words: Words, *, exact: bool = False) -> list[dict[str, float]]:
         """For each word, P(tag | all the words), likeliest first; by forward-backward."""
-        return self._decoding(words, exact).tag_posteriors().tolist()
+        return self._decoding(words, exact).widened().tag_posteriors().tolist()
 
     def nbest(
         self, words: Words, n: int = 5, *, exact: bool = False

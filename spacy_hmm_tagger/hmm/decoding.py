@@ -1,5 +1,6 @@
 """The algorithms, over one batch of sentences and its lattice."""
 
+import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +22,6 @@ MAX_NODES = 2**28
 MAX_N_BEST = 10_000
 _FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
-_FOR_NONE = np.zeros(0, bool)
 _STAGED_WORDS_AT_ONCE = 4096  # so that what one kernel leaves for the next is still in the cache
 _EXACT_WORDS_AT_ONCE = 128
 _TEXTBOOK_CELLS_AT_ONCE = 2**16
@@ -53,7 +53,16 @@ class Decoding:
         self._given = batch.columns if keep_given or joint else {}
         has_floors = self._exact and tagger.tables.prunes
         self._constrained = has_floors or bool(self._given or tagger.lexicon)
+        self._is_wide = False
         self._built: tuple[Lattice, np.ndarray] | None = None
+
+    def widened(self) -> "Decoding":
+        """The same words with far less pruning, for sums: what cannot win still has some weight."""
+        if self._exact:
+            return self
+        wide = copy.copy(self)
+        wide._is_wide, wide._built = True, None
+        return wide
 
     @property
     def lattice(self) -> Lattice:
@@ -77,11 +86,12 @@ class Decoding:
         if self._exact or self._given:
             most = len(self.words) * tables.most_candidates
             self._within_limit(most, MAX_CANDIDATES, "candidates")
+        wants_all = np.full(len(self.words), self._exact or self._is_wide)
         if not self._constrained:
-            return tables.candidates(self.words, self.batch.sentence_starts, _FOR_NONE)
+            return tables.candidates(self.words, self.batch.sentence_starts, wants_all)
         constrainer = self.tagger.constrainer
         constraints = constrainer.find(self.words, self._given, use_lexicon=not self._joint)
-        wants_all = constraints.applies | self._exact
+        wants_all |= constraints.applies
         found = tables.candidates(self.words, self.batch.sentence_starts, wants_all)
         return constrainer.apply(constraints, found, self._exact, lenient=not self._joint)
 
@@ -89,7 +99,7 @@ class Decoding:
         tables, sentence_starts = self.tagger.tables, self.batch.sentence_starts
         found = self._candidates()
         if pruned:
-            may_end = tables.prune(found, sentence_starts)
+            may_end = tables.prune(found, sentence_starts, self._is_wide)
         else:
             may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
         classes = tables.transitions.state_class
@@ -102,7 +112,8 @@ class Decoding:
         return self._built
 
     def unseen(self) -> np.ndarray:
-        return np.asarray(self.tokens["form"] < 0)
+        tokens = self._built[1] if self._built else self._candidates().tokens
+        return np.asarray(tokens["form"] < 0)
 
     def best_labels(self) -> np.ndarray:
         """Each word's label on the best path."""

@@ -21,7 +21,8 @@ from .unknown.model import build_unknown_word_model
 from .unknown.reasons import Reason, deciding_features
 from .vocabulary import build_vocabulary
 
-BEAM = 3.5  # nats behind the best path, beyond which a candidate is pruned
+# How many nats a candidate may fall behind the best path: in a search for it, and in a sum.
+BEAM, WIDE_BEAM = 3.5, 6.5
 
 
 class SmoothedTables(Tables):
@@ -72,9 +73,12 @@ class SmoothedTables(Tables):
             *words.spans, sentence_starts, wants_all, vocabulary, unknown, dictionary, coarse, memo
         )
 
-    def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
+    def prune(
+        self, candidates: Candidates, sentence_starts: np.ndarray, is_wide: bool
+    ) -> np.ndarray:
         starts, states, log_shares, _ = candidates
-        return prune(self.kernel_tables.coarse, BEAM, sentence_starts, starts, states, log_shares)
+        beam = WIDE_BEAM if is_wide else BEAM
+        return prune(self.kernel_tables.coarse, beam, sentence_starts, starts, states, log_shares)
 
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
         return best_labels(self._workspace(len(words))[1], BEAM, *words.spans, sentence_starts)

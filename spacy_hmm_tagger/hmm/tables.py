@@ -49,7 +49,9 @@ class Tables(ABC):
     def seen_pairs(self) -> SeenPairs: ...
 
     @abstractmethod
-    def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
+    def prune(
+        self, candidates: Candidates, sentence_starts: np.ndarray, is_wide: bool
+    ) -> np.ndarray:
         """Drop unlikely candidates in place, and mark the words that a boundary may follow."""
 
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:

@@ -68,7 +68,8 @@ def tag(
     labels, posteriors, unseen, log_likelihoods = [], [], [], []
     given = _constraining(tagger, batch) if keep else batch
     for part in decode(tagger, given, exact, keep, labels_only=not details):
-        labels.append(part.best_path()[0] if details else part.best_labels())
+        labels.append(part.best_labels())
+        part = part.widened() if details else part
         if needs_posteriors:
             posteriors.append(part.tag_posteriors())
         if "unseen" in details:

@@ -78,7 +78,9 @@ class TextbookTables(Tables):
             tokens=tokens,
         )
 
-    def prune(self, candidates: Candidates, sentence_starts: np.ndarray) -> np.ndarray:
+    def prune(
+        self, candidates: Candidates, sentence_starts: np.ndarray, is_wide: bool
+    ) -> np.ndarray:
         tables = self.transitions.log_label_transitions, self.transitions.log_ends
         keep_best_paths(*tables, sentence_starts, *candidates[:3])
         return np.zeros(len(candidates.tokens), np.int64)

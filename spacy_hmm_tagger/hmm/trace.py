@@ -104,7 +104,8 @@ def _table(part: Decoding, combine: np.ufunc) -> list[np.ndarray]:
 
 def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
     lattice, tagger = part.lattice, part.tagger
-    posteriors = part.tag_posteriors().tolist() if possible else [{}] * len(part.words)
+    posteriors = part.widened().tag_posteriors().tolist() if possible else [{}] * len(part.words)
+    in_lattice = part.tag_posteriors().tolist() if possible else posteriors
     log_total = float(part.log_likelihoods()[0])
     columns = []
     for i, (delta, alpha) in enumerate(
@@ -121,7 +122,11 @@ def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
                 tagger.tags[tag], posteriors[i].get(tagger.tags[tag], 0.0), *map(float, figures)
             )
             if possible and cell.log_forward > -np.inf:  # since α · β = posterior · P(W)
-                log_backward = float(log(np.array(cell.posterior))) + log_total - cell.log_forward
+                log_backward = (
+                    float(log(np.array(in_lattice[i].get(cell.tag, 0.0))))
+                    + log_total
+                    - cell.log_forward
+                )
                 cell = replace(cell, log_backward=log_backward)
             cells.append(cell)
         columns.append(sorted(cells, key=lambda cell: (-cell.posterior, -cell.log_emission)))

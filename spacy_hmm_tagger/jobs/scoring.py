@@ -27,7 +27,7 @@ class Scorer:
     def __call__(self, batch: Batch) -> str:
         batch = self.annotator.split(batch)
         parts = decode(self.annotator.model.tagger, batch, self.annotator.exact)
-        scores = [score for part in parts for score in part.log_likelihoods().tolist()]
+        scores = [score for part in parts for score in part.widened().log_likelihoods().tolist()]
         lines = []
         for words, score in zip(batch.sentences(), scores, strict=True):
             if not words:

@@ -38,7 +38,7 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
     class_counts = count_table(folded[forms], label_class[labels], counts, shape)
     # The spelling of a multiword token, met once, would only mislead as a related word.
     top_classes = class_counts.argmax(1) * (class_counts.sum(1) > SPLITTABLE_WEIGHT)
-    has_relatives = len(top_classes) <= MAX_WORDS
+    has_relatives = "morph" in corpus.columns and len(top_classes) <= MAX_WORDS
     known = KnownWords(
         corpus.words, folded, top_classes, forms, entry_states, counts, has_relatives
     )

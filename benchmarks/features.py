@@ -1,0 +1,102 @@
+"""The speed of each format and each further job, beside what its input alone costs."""
+
+import io
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy_hmm_tagger.cli import app
+from spacy_hmm_tagger.model.opening import english_model
+
+from .scale import copies
+from .tools import Bench, Trial, race, rate, size_of, table, words_of
+
+_COPIES = 20
+_ECHO = "import sys\nfor line in sys.stdin: print(line, end='', flush=True)"
+
+
+def _run(*arguments: object) -> None:
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO())):
+        app(list(map(str, arguments)), standalone_mode=False)
+
+
+def _command(*arguments: object) -> Trial:
+    """In this process, so that starting is left out; with a model that remembers no words."""
+
+    def prepare() -> partial[None]:
+        english_model.cache_clear()
+        english_model()
+        return partial(_run, *arguments)
+
+    return prepare
+
+
+def _split_lines(path: Path) -> None:
+    with open(path, "rb") as lines:
+        for line in lines:
+            b"\t".join(line.split())
+
+
+def _inputs(bench: Bench) -> dict[str, Path]:
+    paths = {"conllu": copies(bench, "test", _COPIES)}
+    for ending in ("tsv", "vrt", "csv", "jsonl", "parquet"):
+        paths[ending] = bench.scratch / f"features.{ending}"
+        _run("convert", paths["conllu"], paths[ending], "--force")
+    lines = paths["conllu"].read_text("utf-8").splitlines()
+    texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
+    paths |= {ending: bench.scratch / f"features.{ending}" for ending in ("txt", "xml")}
+    paths["txt"].write_text("\n\n".join(texts), "utf-8")
+    escaped = (text.replace("&", "&amp;").replace("<", "&lt;") for text in texts)
+    paths["xml"].write_text("<text><p>" + "</p>\n<p>".join(escaped) + "</p></text>", "utf-8")
+    return paths
+
+
+def _commands(bench: Bench) -> Iterator[tuple[object, ...]]:
+    paths, size = _inputs(bench), _COPIES * size_of(bench.corpus("en_ewt", "test"))
+    output = ("-o", os.devnull)
+    jobs: dict[str, tuple[Any, ...]] = {
+        f"`tag`, .{ending}": ("tag", path, *output) for ending, path in paths.items()
+    }
+    jobs |= {
+        "`tag`, .txt to parquet": ("tag", paths["txt"], *output, "--to", "parquet"),
+        "`tag --tokenizer spacy`, .txt": ("tag", paths["txt"], *output, "--tokenizer", "spacy"),
+        "`tag --confidence`, .conllu": ("tag", paths["conllu"], *output, "--confidence"),
+        "`tag --keep-tags`, .conllu": ("tag", paths["conllu"], *output, "--keep-tags"),
+        "`convert`, .conllu to .tsv": ("convert", paths["conllu"], paths["tsv"], "--force"),
+        "`evaluate`": ("evaluate", paths["conllu"]),
+        "`evaluate --raw`": ("evaluate", paths["conllu"], "--raw"),
+    }
+    for name, arguments in jobs.items():
+        lines = paths["tsv"] if arguments[1] == paths["parquet"] else arguments[1]
+        floor = partial(partial, _split_lines, lines)
+        ours, least = race({"ours": _command(*arguments), "floor": floor}, 3).values()
+        yield name, rate(size / ours), rate(size / least)
+
+
+def _through_a_pipe(sentences: list[list[str]], *arguments: str) -> float:
+    """Words a second, when each sentence waits for the answer to the one before."""
+    command = [sys.executable, *arguments]
+    options: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, encoding="utf-8", **options) as child:
+        seconds = []
+        for words in sentences:
+            start = time.perf_counter()
+            print(*words, file=child.stdin, flush=True)
+            child.stdout.readline()
+            seconds.append(time.perf_counter() - start)
+    return size_of(sentences) / len(sentences) / statistics.median(seconds)
+
+
+def measure(bench: Bench) -> str:
+    sentences = words_of(bench.corpus("en_ewt", "test"))
+    tagging = ("-m", "spacy_hmm_tagger", "tag", "--from", "tokens", "--to", "slash")
+    speeds = (_through_a_pipe(sentences, *arguments) for arguments in (tagging, ("-c", _ECHO)))
+    rows = [*_commands(bench), ("`tag`, a sentence at a time through a pipe", *map(rate, speeds))]
+    return table(("command", "words/s", "floor, words/s"), rows)
