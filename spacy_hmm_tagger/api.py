@@ -63,15 +63,14 @@ def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
     return count(batches, recipe.wanted), credited(recipe, paths)
 
 
-def _with_tags(batch: Batch, given: Sequence[Given]) -> Batch:
-    if any(isinstance(tags, str) for tags in given):
-        raise TypeError("tags must be a list with one tag for each word, not one string")
-    column, starts = Strings.of_lists([[tag or "" for tag in tags] for tags in given])
-    for n_tags, n_words in zip(
-        np.diff(starts).tolist(), np.diff(batch.sentence_starts).tolist(), strict=True
-    ):
-        if n_tags != n_words:
-            raise ValueError(f"got {n_tags} tags for {n_words} words")
+def _with_tags(batch: Batch, given: list[Given]) -> Batch:
+    try:
+        column, starts = Strings.of_lists(given, blank=None)
+    except TypeError:
+        raise TypeError("tags must be a list with a string, or None, for each word") from None
+    n_tags, n_words = np.diff(starts), np.diff(batch.sentence_starts)
+    if len(uneven := np.flatnonzero(n_tags != n_words)):
+        raise ValueError(f"got {n_tags[uneven[0]]} tags for {n_words[uneven[0]]} words")
     return batch.with_columns({"tag": column})
 
 

@@ -185,7 +185,7 @@ def runs_of(starts: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
 
 def sentence_batches(sentences: Iterable[Sequence[str]]) -> Iterator[Batch]:
     """Batches of sentences that are lists of words."""
-    remaining, n_sentences = iter(sentences), 512
+    remaining, n_sentences = iter(sentences), 2048
     while some := list(islice(remaining, n_sentences)):
         batch = Batch.of_sentences(some)
         yield from batch.parts(BATCH_WORDS)

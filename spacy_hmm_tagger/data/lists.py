@@ -39,13 +39,16 @@ def _find_starts(lists: int, starts: np.ndarray) -> bool:
 
 
 @helper
-def _find_texts(lists: int, starts: np.ndarray, places: np.ndarray, sizes: np.ndarray) -> int:
+def _find_texts(
+    lists: int, blank: int, starts: np.ndarray, places: np.ndarray, sizes: np.ndarray
+) -> int:
     """Where each string's UTF-8 lies in memory. Returns the sum of the sizes, or -1."""
     total = 0
     for i in range(len(starts) - 1):
         strings = _item(lists, i)
         for k in range(starts[i], starts[i + 1]):
-            places[k] = _utf8(_item(strings, k - starts[i]), sizes[k:].ctypes.data)
+            string, sizes[k] = _item(strings, k - starts[i]), 0
+            places[k] = string if string == blank else _utf8(string, sizes[k:].ctypes.data)
             if places[k] == 0:
                 _clear_error()
                 return -1
@@ -54,15 +57,16 @@ def _find_texts(lists: int, starts: np.ndarray, places: np.ndarray, sizes: np.nd
 
 
 @python_kernel
-def read_lists(lists: int) -> tuple[Any, np.ndarray, np.ndarray, bool]:
+def read_lists(lists: int, blank: int) -> tuple[Any, np.ndarray, np.ndarray, bool]:
     """Of a list of lists of strings: their bytes, their edges in those, and where each list starts.
 
-    The last item is False for anything else, or if a string holds half of a surrogate pair.
+    The object `blank` reads as "". The last item is False if the lists hold anything else, or a
+    string with half of a surrogate pair.
     """
     starts = np.empty(_size(lists) + 1, np.int64)
     n = starts[-1] if _find_starts(lists, starts) else -1
     places, edges = np.empty(max(n, 0), np.int64), np.empty(max(n, 0) + 1, np.int64)
-    total = _find_texts(lists, starts, places, edges[1:]) if n >= 0 else -1
+    total = _find_texts(lists, blank, starts, places, edges[1:]) if n >= 0 else -1
     data, edges[0] = np.empty(max(total, 0), np.uint8), 0
     for k in range(n if total >= 0 else 0):
         _copy(data.ctypes.data + edges[k], places[k], edges[k + 1])
@@ -91,9 +95,9 @@ def _write_lists(lists: int, values: int, codes: np.ndarray, starts: np.ndarray)
     return write_lists(lists, values, codes, starts)
 
 
-def packed_lists(lists: list[list[str]]) -> tuple[bytes, np.ndarray, np.ndarray] | None:
+def packed_lists(lists: list[Any], blank: object) -> tuple[bytes, np.ndarray, np.ndarray] | None:
     """`read_lists`, for Python."""
-    data, edges, starts, is_whole = read_lists(id(lists))
+    data, edges, starts, is_whole = read_lists(id(lists), id(blank))
     return (data.tobytes(), edges, starts) if is_whole else None
 
 

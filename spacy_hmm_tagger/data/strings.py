@@ -55,15 +55,16 @@ class Strings:
         return cls.of_lists([strings if isinstance(strings, list) else list(strings)])[0]
 
     @classmethod
-    def of_lists(cls, lists: list[Any]) -> tuple["Strings", np.ndarray]:
-        """The strings of some sequences, and where each sequence starts among them."""
-        if packed := packed_lists(lists) or packed_lists(lists := _as_lists(lists)):
+    def of_lists(cls, lists: list[Any], blank: object = "") -> tuple["Strings", np.ndarray]:
+        """The strings of some sequences, and where each starts among them. `blank` reads as ""."""
+        if packed := packed_lists(lists, blank) or packed_lists(lists := _as_lists(lists), blank):
             data, edges, starts = packed
             return cls(data, edges[:-1], edges[1:]), starts
-        for string in chain.from_iterable(lists):
-            if not isinstance(string, str):
-                raise TypeError(f"a word must be a string, not {type(string).__name__}")
-        strings = cls.of_bytes(list(map(utf8, chain.from_iterable(lists))))
+        items = ["" if item is blank else item for item in chain.from_iterable(lists)]
+        for item in items:
+            if not isinstance(item, str):
+                raise TypeError(f"a word must be a string, not {type(item).__name__}")
+        strings = cls.of_bytes(list(map(utf8, items)))
         return strings, starts_of(np.fromiter(map(len, lists), np.int64, len(lists)))
 
     @classmethod

@@ -95,14 +95,22 @@ class Constrainer:
             tag_sets, pos, morphs, (tag_sets != _ANY_TAG) | (pos >= 0) | (morphs >= 0)
         )
 
+    def excludes_top(self, constraints: Constraints, tokens: np.ndarray) -> np.ndarray:
+        """Which words' likeliest states fall short of their constraints."""
+        return _excludes_top(self._ranking, constraints, tokens)
+
     def apply(
-        self, constraints: Constraints, candidates: Candidates, exact: bool, lenient: bool
+        self,
+        constraints: Constraints,
+        candidates: Candidates,
+        wants_floors: np.ndarray,
+        lenient: bool,
     ) -> Candidates:
-        """Add the floors to constrained words, or with `exact` to all, and drop what is excluded.
+        """Add the floors to some words, and drop what is excluded.
 
         If `lenient`, an allowed tag can always emit its word.
         """
-        return _apply(self._ranking, constraints, candidates, exact, lenient)
+        return _apply(self._ranking, constraints, candidates, wants_floors, lenient)
 
 
 @helper
@@ -111,6 +119,16 @@ def _rank(ranking: _Ranking, constraints: Constraints, word: int, state: int) ->
     rank = _TAG_RANK * ranking.allowed[constraints.tag_sets[word], ranking.label_values[0, label]]
     rank += _POS_RANK * (ranking.label_values[1, label] == constraints.pos[word])
     return rank + _MORPH_RANK * (ranking.label_values[2, label] == constraints.morphs[word])
+
+
+@kernel
+def _excludes_top(ranking: _Ranking, constraints: Constraints, tokens: np.ndarray) -> np.ndarray:
+    excludes = np.empty(len(tokens), np.bool_)
+    for i in range(len(tokens)):
+        full = _TAG_RANK * (constraints.tag_sets[i] != _ANY_TAG)
+        full += _POS_RANK * (constraints.pos[i] >= 0) + _MORPH_RANK * (constraints.morphs[i] >= 0)
+        excludes[i] = _rank(ranking, constraints, i, tokens[i]["top_state"]) < full
+    return excludes
 
 
 @helper
@@ -157,11 +175,15 @@ def _keep_best(
 
 @kernel
 def _apply(
-    ranking: _Ranking, constraints: Constraints, old: Candidates, exact: bool, lenient: bool
+    ranking: _Ranking,
+    constraints: Constraints,
+    old: Candidates,
+    wants_floors: np.ndarray,
+    lenient: bool,
 ) -> Candidates:
     n_words, capacity = len(old.tokens), old.starts[-1]
     for i in range(n_words):
-        if exact or constraints.applies[i]:
+        if wants_floors[i]:
             tag_set = constraints.tag_sets[i]
             capacity += ranking.floor_starts[tag_set + 1] - ranking.floor_starts[tag_set]
     states, log_shares = np.empty(capacity, np.uint16), np.empty(capacity, np.float64)
@@ -171,8 +193,9 @@ def _apply(
         for at in range(old.starts[i], old.starts[i + 1]):
             states[n], log_shares[n] = old.states[at], old.log_shares[at]
             n += 1
-        if exact or constraints.applies[i]:
+        if wants_floors[i]:
             n = _add_floors(ranking, constraints.tag_sets[i], new, i, n)
+        if constraints.applies[i]:
             n = _keep_best(ranking, constraints, new, i, n, lenient)
         new.starts[i + 1] = n
     return new

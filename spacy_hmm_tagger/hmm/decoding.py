@@ -22,7 +22,7 @@ MAX_NODES = 2**28
 MAX_N_BEST = 10_000
 _FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
-_STAGED_WORDS_AT_ONCE = 4096  # so that what one kernel leaves for the next is still in the cache
+_STAGED_WORDS_AT_ONCE = 16384  # so that what one kernel leaves for the next is still in the cache
 _EXACT_WORDS_AT_ONCE = 128
 _TEXTBOOK_CELLS_AT_ONCE = 2**16
 
@@ -86,14 +86,17 @@ class Decoding:
         if self._exact or self._given:
             most = len(self.words) * tables.most_candidates
             self._within_limit(most, MAX_CANDIDATES, "candidates")
-        wants_all = np.full(len(self.words), self._exact or self._is_wide)
+        sentence_starts = self.batch.sentence_starts
+        tokens = tables.tokens(self.words, sentence_starts)
+        wants_all = np.full(len(tokens), self._exact or self._is_wide)
         if not self._constrained:
-            return tables.candidates(self.words, self.batch.sentence_starts, wants_all)
+            return tables.candidates(tokens, sentence_starts, wants_all)
         constrainer = self.tagger.constrainer
         constraints = constrainer.find(self.words, self._given, use_lexicon=not self._joint)
-        wants_all |= constraints.applies
-        found = tables.candidates(self.words, self.batch.sentence_starts, wants_all)
-        return constrainer.apply(constraints, found, self._exact, lenient=not self._joint)
+        wants_all |= constrainer.excludes_top(constraints, tokens)
+        found = tables.candidates(tokens, sentence_starts, wants_all)
+        wants_floors = wants_all & (constraints.applies | self._exact)
+        return constrainer.apply(constraints, found, wants_floors, lenient=not self._joint)
 
     def _new_lattice(self, pruned: bool) -> tuple[Lattice, np.ndarray]:
         tables, sentence_starts = self.tagger.tables, self.batch.sentence_starts
@@ -112,7 +115,11 @@ class Decoding:
         return self._built
 
     def unseen(self) -> np.ndarray:
-        tokens = self._built[1] if self._built else self._candidates().tokens
+        tokens = (
+            self._built[1]
+            if self._built
+            else self.tagger.tables.tokens(self.words, self.batch.sentence_starts)
+        )
         return np.asarray(tokens["form"] < 0)
 
     def best_labels(self) -> np.ndarray:

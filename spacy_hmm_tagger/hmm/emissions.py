@@ -6,10 +6,10 @@ import numpy as np
 
 from ..compiled.hashing import MISSING, find, hash_bytes, prefetch_key
 from ..compiled.instructions import prefetch
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, int64, kernel
 from ..data.characters import decode
 from .casing import NEW_CASE_COSTS, SHORT_WORD, TOKEN, choose_modes, log_mode_probability
-from .coarse import CoarseModel
+from .coarse import CoarseModel, prefetch_state
 from .shortlists import Lists, copy_lists, limit_costs
 from .spelling import character, fold_word
 from .unknown.candidates import LIST_BLOCK, list_words, new_scratch
@@ -132,33 +132,30 @@ def _find_known_lists(
 
 
 @kernel
-def find_candidates(
+def read_tokens(
     data: bytes,
     word_starts: np.ndarray,
     word_ends: np.ndarray,
     sentence_starts: np.ndarray,
-    wants_all: np.ndarray,
     vocabulary: Vocabulary,
     model: UnknownWordModel,
     dictionary: TagDictionary,
-    coarse: CoarseModel,
     memo: Memo,
-) -> Candidates:
-    """A known word's candidates come from the tag dictionary, an unknown one's from the model.
+) -> np.ndarray:
+    """Find each word's list: a known word's in the tag dictionary, an unknown one's in the memo.
 
-    A word gets only its shortlist, unless `wants_all` marks it; that may be empty. The memo must
-    have room for all the words.
+    The memo must have room for all the words.
     """
     n_tokens = len(word_starts)
     tokens = np.empty(n_tokens, TOKEN)
-    starts = np.empty(n_tokens + 1, np.int64)  # till it is needed, it lists some of the words
-    n_unseen, room = _find_forms(data, word_starts, word_ends, vocabulary, tokens, starts)
+    rows = np.empty(n_tokens + 1, np.int64)
+    n_unseen, room = _find_forms(data, word_starts, word_ends, vocabulary, tokens, rows)
     text = np.empty(room, np.int32)
-    _read_words(data, word_starts, word_ends, vocabulary, tokens, starts[:n_unseen], text)
+    _read_words(data, word_starts, word_ends, vocabulary, tokens, rows[:n_unseen], text)
     for sentence in range(len(sentence_starts) - 1):
         choose_modes(tokens, sentence_starts[sentence], sentence_starts[sentence + 1])
 
-    unknown = starts[: _find_known_lists(vocabulary, dictionary, tokens, starts)]
+    unknown = rows[: _find_known_lists(vocabulary, dictionary, tokens, rows)]
     if len(unknown):
         new = np.empty(len(unknown), np.int64)
         new = new[: enter_words(memo, tokens, unknown, new)]
@@ -171,17 +168,35 @@ def find_candidates(
         token["n_candidates"] = memo.starts[token["number"] + 1] - first
         log_spelling = _log_spelling(text, token, vocabulary.characters)
         token["log_scale"] = dictionary.log_unseen_count + log_spelling
-
-    room = LIST_BLOCK
     for sentence in range(len(sentence_starts) - 1):
         for i in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            tokens[i]["log_scale"] += log_mode_probability(tokens, i, sentence_starts[sentence])
-            room += tokens[i]["n_candidates"]
+            token, first = tokens[i], tokens[i]["first_candidate"]
+            token["log_scale"] += log_mode_probability(tokens, i, sentence_starts[sentence])
+            token["top_state"] = (
+                dictionary.states[first] if token["is_known"] else memo.states[first]
+            )
+    return tokens
+
+
+@kernel
+def find_candidates(
+    tokens: np.ndarray,
+    sentence_starts: np.ndarray,
+    wants_all: np.ndarray,
+    dictionary: TagDictionary,
+    coarse: CoarseModel,
+    memo: Memo,
+) -> Candidates:
+    """A word gets only its shortlist, unless `wants_all` marks it; that may be empty."""
+    starts, room = np.empty(len(tokens) + 1, np.int64), LIST_BLOCK
+    for i in range(len(tokens)):
+        room += tokens[i]["n_candidates"]
+        prefetch_state(coarse, int64(tokens[i]["top_state"]))
     states, costs = np.empty(room, np.uint16), np.empty(room, np.uint8)
     known, guessed = Lists(dictionary.states, dictionary.costs), Lists(memo.states, memo.costs)
-    limit_costs(coarse, known, guessed, sentence_starts, wants_all, tokens)
+    limit_costs(coarse, sentence_starts, wants_all, tokens)
     copy_lists(known, guessed, tokens, starts, Lists(states, costs))
-    log_shares = np.empty(starts[n_tokens], np.float64)
+    log_shares = np.empty(starts[-1], np.float64)
     for candidate in range(len(log_shares)):
         log_shares[candidate] = costs[candidate] * (-1 / WEIGHT_STEPS)
     return Candidates(starts, states, log_shares, tokens)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiled.instructions import copy_bytes, count_bits, eight_bytes_up_to
 from ..compiled.jit import helper, int64
-from .coarse import COST_STEPS, CoarseModel, misfit, prefetch_state
+from .coarse import COST_STEPS, CoarseModel, misfit
 from .states import BOUNDARY
 from .unknown.candidates import LIST_BLOCK
 from .unknown.model import WEIGHT_STEPS
@@ -31,17 +31,10 @@ class Lists(NamedTuple):
 @helper
 def limit_costs(
     coarse: CoarseModel,
-    known: Lists,
-    guessed: Lists,
     sentence_starts: np.ndarray,
     wants_all: np.ndarray,
     tokens: np.ndarray,
 ) -> None:
-    for i in range(len(tokens)):
-        first = tokens[i]["first_candidate"]
-        state = known.states[first] if tokens[i]["is_known"] else guessed.states[first]
-        tokens[i]["top_state"] = state
-        prefetch_state(coarse, int64(state))
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         state, before = BOUNDARY, 0

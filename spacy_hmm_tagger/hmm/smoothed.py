@@ -11,7 +11,7 @@ from ..data.strings import Strings
 from .coarse import coarse_model
 from .decode.one_call import Handle, KernelTables, best_labels, handle_of, tag_in_place
 from .decode.pruning import prune
-from .emissions import Candidates, TagDictionary, find_candidates
+from .emissions import Candidates, TagDictionary, find_candidates, read_tokens
 from .parameters import SmoothedParameters
 from .smoothing import build_transitions
 from .tables import Floors, SeenPairs, Tables
@@ -55,23 +55,26 @@ class SmoothedTables(Tables):
         self._threads = threading.local()
 
     def _workspace(self, n_words: int) -> tuple[Memo, Handle]:
-        """This thread's, unless so many words need a larger one."""
+        """This thread's. It is larger than usual only for as long as so many words need that."""
+        size = max(n_words, MEMO_WORDS)
         workspace = getattr(self._threads, "workspace", None)
-        if workspace is None or n_words > MEMO_WORDS:
-            memo = new_memo(max(n_words, MEMO_WORDS))
+        if workspace is None or len(workspace[0].starts) != size + 1:
+            memo = new_memo(size)
             workspace = memo, handle_of(self.kernel_tables, memo, properties())
-            if n_words <= MEMO_WORDS:
-                self._threads.workspace = workspace
+            self._threads.workspace = workspace
         return workspace
 
-    def candidates(
-        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
-    ) -> Candidates:
-        vocabulary, unknown, dictionary, coarse, _ = self.kernel_tables
+    def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
+        vocabulary, unknown, dictionary, *_ = self.kernel_tables
         memo = self._workspace(len(words))[0]
-        return find_candidates(
-            *words.spans, sentence_starts, wants_all, vocabulary, unknown, dictionary, coarse, memo
-        )
+        return read_tokens(*words.spans, sentence_starts, vocabulary, unknown, dictionary, memo)
+
+    def candidates(
+        self, tokens: np.ndarray, sentence_starts: np.ndarray, wants_all: np.ndarray
+    ) -> Candidates:
+        dictionary, coarse = self.kernel_tables.dictionary, self.kernel_tables.coarse
+        memo = self._workspace(len(tokens))[0]
+        return find_candidates(tokens, sentence_starts, wants_all, dictionary, coarse, memo)
 
     def prune(
         self, candidates: Candidates, sentence_starts: np.ndarray, is_wide: bool

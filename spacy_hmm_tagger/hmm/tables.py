@@ -40,10 +40,14 @@ class Tables(ABC):
     prunes: bool  # whether all decoders prune; if not, only Viterbi does, and loses nothing
 
     @abstractmethod
+    def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
+        """A TOKEN for each normalised word."""
+
+    @abstractmethod
     def candidates(
-        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
+        self, tokens: np.ndarray, sentence_starts: np.ndarray, wants_all: np.ndarray
     ) -> Candidates:
-        """The states that normalised words may have. Implausible ones come only for `wants_all`."""
+        """The states of this thread's latest tokens. Implausible ones come only for `wants_all`."""
 
     @abstractmethod
     def seen_pairs(self) -> SeenPairs: ...

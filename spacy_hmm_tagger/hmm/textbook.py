@@ -65,12 +65,15 @@ class TextbookTables(Tables):
         table[owners_of(sizes), emissions.states[listed]] = emissions.probabilities[listed]
         return table
 
+    def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
+        tokens = np.zeros(len(words), TOKEN)
+        tokens["form"] = self._index.find(words)
+        return tokens
+
     def candidates(
-        self, words: Strings, sentence_starts: np.ndarray, wants_all: np.ndarray
+        self, tokens: np.ndarray, sentence_starts: np.ndarray, wants_all: np.ndarray
     ) -> Candidates:
-        forms, n_states = self._index.find(words), self.most_candidates
-        tokens = np.zeros(len(forms), TOKEN)
-        tokens["form"] = forms
+        forms, n_states = tokens["form"], self.most_candidates
         return Candidates(
             starts=np.arange(len(forms) + 1) * n_states,
             states=np.tile(np.arange(1, n_states + 1, dtype=np.uint16), len(forms)),

@@ -11,7 +11,7 @@ from ...compiled.jit import inlined, kernel, python_kernel
 from ...data.characters import is_irregular
 from ...data.lists import read_lists, write_lists
 from ..coarse import CoarseModel
-from ..emissions import TagDictionary, find_candidates
+from ..emissions import TagDictionary, find_candidates, read_tokens
 from ..transitions import Transitions
 from ..unknown.memo import Memo
 from ..unknown.model import UnknownWordModel
@@ -21,7 +21,7 @@ from .pruning import prune
 from .viterbi import viterbi
 
 _find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
-_build_lattice = inlined(build_lattice)
+_read_tokens, _build_lattice = inlined(read_tokens), inlined(build_lattice)
 _WORDS_AT_ONCE = 512  # so that what one stage leaves for the next stays in the processor's cache
 
 
@@ -83,8 +83,9 @@ def best_labels(
         own = _next_run(sentence_starts[sentence:])
         first = sentence_starts[sentence]
         words = word_starts[first : first + own[-1]], word_ends[first : first + own[-1]]
-        starts, states, scores, tokens = _find_candidates(
-            data, words[0], words[1], own, for_none, vocabulary, unknown, dictionary, coarse, memo
+        tokens = _read_tokens(data, words[0], words[1], own, vocabulary, unknown, dictionary, memo)
+        starts, states, scores, _ = _find_candidates(
+            tokens, own, for_none, dictionary, coarse, memo
         )
         may_end = _prune(coarse, beam, own, starts, states, scores)
         lattice = _build_lattice(own, starts, states, scores, tokens, may_end, classes, log_mass)
@@ -103,7 +104,7 @@ def tag_in_place(handle: Handle, beam: float, sentences: int, tags: int) -> bool
 
     Returns False, with nothing done, unless all the words are strings in their normal form.
     """
-    data, edges, sentence_starts, is_whole = _read_lists(sentences)
+    data, edges, sentence_starts, is_whole = _read_lists(sentences, 0)
     if not is_whole or is_irregular(data, 0, len(data), handle.properties):
         return False
     labels = _best_labels(handle, beam, data, edges[:-1], edges[1:], sentence_starts)
