@@ -46,7 +46,7 @@ workflows:
   all: [convert, train, evaluate]
   treebank: [convert-treebank, train-treebank, evaluate-treebank]
   teach: [label-text, fit-taught]
-  english: [fetch-sources, gather-prose, label-text, fit-english]
+  english: [fetch-sources, gather-prose, label-text, tune-encoder, retag-text, fit-english]
 
 commands:
   - name: convert
@@ -142,7 +142,7 @@ commands:
     no_skip: true
 
   - name: fetch-sources
-    help: Fetch the pinned teacher and texts. Needs micromamba, and 4 GB of disk.
+    help: Fetch the pinned teacher and texts. Needs micromamba, and 10 GB of disk.
     script:
       - >-
         micromamba create --yes --prefix ./corpus/sources --channel conda-forge --no-deps
@@ -150,7 +150,7 @@ commands:
       - >-
         python -m pip download --no-deps --only-binary gensim --dest corpus/sources gensim==4.4.0
       - >-
-        python -m pip install mwparserfromhell==0.7.2
+        python -m pip install mwparserfromhell==0.7.2 torch==2.13.0 transformers==5.27.1
     outputs:
       - corpus/sources/conda-meta
 
@@ -186,14 +186,33 @@ commands:
       - ${vars.taught}
     no_skip: true
 
+  - name: tune-encoder
+    help: Fine-tune RoBERTa on the treebank, as a better teacher of its labels.
+    script:
+      - >-
+        python scripts/encoder_teacher.py "${vars.gold}" training/encoder
+    deps:
+      - ${vars.gold}
+    outputs:
+      - training/encoder/config.json
+
+  - name: retag-text
+    help: Have that encoder label the text anew. Finished files are not tagged again.
+    script:
+      - >-
+        python scripts/retag_text.py training/encoder corpus/labelled corpus/retagged
+    outputs:
+      - corpus/retagged
+    no_skip: true
+
   - name: fit-english
     help: Fit the bundled model as fit-taught does, with lemmas from WordNet too.
     script:
       - >-
-        python scripts/teach.py "${vars.gold}" corpus/labelled spacy_hmm_tagger/english/en.hmm
+        python scripts/teach.py "${vars.gold}" corpus/retagged spacy_hmm_tagger/english/en.hmm
         --lang en --wordnet corpus/sources/lib/nltk_data/corpora/wordnet
     deps:
-      - corpus/labelled
+      - corpus/retagged
     outputs:
       - spacy_hmm_tagger/english/en.hmm
     no_skip: true
