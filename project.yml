@@ -211,6 +211,8 @@ commands:
       - >-
         python scripts/teach.py "${vars.gold}" corpus/retagged spacy_hmm_tagger/english/en.hmm
         --lang en --wordnet corpus/sources/lib/nltk_data/corpora/wordnet
+        --no-splits-from definitions --no-splits-from genres --no-splits-from poems
+        --no-splits-from reviews
     deps:
       - corpus/retagged
     outputs:

@@ -78,7 +78,7 @@ def frame_examples(corpora: Path) -> Iterator[str]:
                 corpus.get("name") != "manually-added"
             ):  # those come from whole texts of other owners
                 sentences.update(text.text or "" for text in corpus.findall("{*}sentence/{*}text"))
-    for sentence in map(_detokenised, _sample(sentences, 45_000)):
+    for sentence in map(_detokenised, _sample(sentences, 31_000)):
         yield re.sub(r"``? ", '"', re.sub(r" (''|\")", '"', sentence))
 
 

@@ -14,6 +14,7 @@ from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.data.strings import Strings
 
 LENGTH = 3  # of a phrase; its last word has no label, so that it teaches no sentence end
+ALONE = 0.005  # of all words
 SCALE = 0.5  # chosen on the treebank's dev part
 
 
@@ -54,17 +55,11 @@ def openings(gold: Sequence[Batch], taught: Sequence[Batch]) -> list[Batch]:
     return phrases
 
 
-def lone_words(gold: Sequence[Batch], taught: Sequence[Batch]) -> list[Batch]:
-    """Words as texts of their own, each tag as often as the treebank has it alone."""
-    alone, anywhere = Counter[str](), Counter[str]()
-    for batch in gold:
-        tags, starts = batch.shown_tags(), batch.sentence_starts
-        alone.update(tags.take(starts[:-1][np.diff(starts) == 1]).tolist())
-        anywhere.update(tags.tolist())
+def lone_words(taught: Sequence[Batch]) -> list[Batch]:
+    """Any word may be a whole text, as in the cell of a table."""
     random, texts = np.random.RandomState(0), []
     for batch in taught:
-        chances = [alone[tag] / max(anywhere[tag], 1) for tag in batch.shown_tags().tolist()]
-        rows = np.flatnonzero(random.random_sample(len(batch)) < chances)
+        rows = np.flatnonzero(random.random_sample(len(batch)) < ALONE)
         columns = {name: column.take(rows) for name, column in batch.columns.items()}
         texts.append(Batch(batch.words.take(rows), np.arange(len(rows) + 1), columns))
     return texts

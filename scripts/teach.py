@@ -7,7 +7,7 @@ differ, and the treebank's own model supplies the UPOS and features that go with
 import gzip
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -38,8 +38,11 @@ AGREED = 0.6
 CONVENTION = 0.8
 
 
-def records(folder: Path) -> Iterator[Record]:
+def records(folder: Path, left_out: Collection[str] = ()) -> Iterator[Record]:
+    """`left_out` lists how the names of some files start."""
     for path in sorted(folder.glob("*.jsonl.gz")):
+        if path.name.startswith(tuple(left_out)):
+            continue
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             yield from map(json.loads, lines)
 
@@ -153,6 +156,7 @@ def main(
     weight: float = 0.5,
     confidence: float = 0.7,
     split_words: int = 300_000,
+    no_splits_from: list[str] | None = None,
     wordnet: Path | None = None,
 ) -> None:
     gold = list(read_all(find_sources([treebank], reading=Reading(tagged=True))))
@@ -161,9 +165,9 @@ def main(
     alone = HMM(fit(gold_counts, recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
     batches = list(lessons(alone.model, records(labelled / "train"), conventions))
-    batches += openings(gold, batches) + lone_words(gold, batches)
+    batches += openings(gold, batches) + lone_words(batches)
     counts = count(batches, recipe.wanted).weighted(weight)
-    prose = sample_of_prose(records(labelled / "train"), split_words, gold)
+    prose = sample_of_prose(records(labelled / "train", no_splits_from or ()), split_words, gold)
     if prose and alone.model.learnt_segmenter:
         splits = count([spaced_batch(prose, clitics(gold))], recipe.wanted).segments
         counts = replace(counts, segments=splits)

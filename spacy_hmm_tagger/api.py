@@ -67,7 +67,9 @@ def _with_tags(batch: Batch, given: list[Given]) -> Batch:
     try:
         column, starts = Strings.of_lists(given, blank=None)
     except TypeError:
-        raise TypeError("tags must be a list with a string, or None, for each word") from None
+        raise TypeError(
+            "tags must be a list with a string or None for each word, not one string"
+        ) from None
     n_tags, n_words = np.diff(starts), np.diff(batch.sentence_starts)
     if len(uneven := np.flatnonzero(n_tags != n_words)):
         raise ValueError(f"got {n_tags[uneven[0]]} tags for {n_words[uneven[0]]} words")
@@ -213,7 +215,7 @@ class HMM:
     def log_joint(self, words: Words, tags: Sequence[str]) -> float:
         """ln P(words, tags), over all the hidden paths that have these tags."""
         batch = _with_tags(Batch.of_sentence(words), [tags])
-        if not set(tags) <= set(self.tags):
+        if not set(batch.columns["tag"].tolist()) <= set(self.tags):
             return -np.inf
         return float(Decoding(self._tagger, batch, joint=True).log_likelihoods()[0])
 
@@ -237,7 +239,7 @@ class HMM:
     ) -> Explanation:
         """Why the words get their tags, or what the given tags are worth. Print it, or save it."""
         if tags is not None:
-            _with_tags(Batch.of_sentence(words), [tags])
+            tags = _with_tags(Batch.of_sentence(words), [tags]).columns["tag"].tolist()
         return Explanation(trace(self._tagger, words, tags, exact), forward)
 
     def sample(

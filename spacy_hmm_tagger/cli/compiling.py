@@ -3,6 +3,7 @@
 import io
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from glob import glob
 from pathlib import Path
 
 import typer
@@ -47,7 +48,7 @@ def compile_all(context: typer.Context) -> None:
     hmm.to_spacy()(_TEXT)
     hmm.tag_many([_TEXT.split()])
     HMM.english().tag(["Done"])
-    kept = [folder for folder in folders() if any(folder.glob("tag_in_place-*"))]
+    kept = [folder for folder in folders() if glob("tag_in_place-*", root_dir=folder)]
     if not kept:
         raise ValueError(
             f"{folders()[0]} cannot be written; set NUMBA_CACHE_DIR to a folder that can"

@@ -51,14 +51,13 @@ def _load(content: np.ndarray) -> Any:
 
 
 def kept(build: Callable[[], Result], *details: object) -> Result:
-    """What `build` returns. Only the snapshot for the latest code and details stays on disk."""
+    """What `build` returns. A new snapshot takes the place of those for other code or details."""
     name = cache.file_name(build, *details)
     if (content := cache.fetch(name)) is not None:
         return _load(content)
     value = build()
-    for folder in cache.folders():
-        for stale in folder.glob(f"{name.rpartition('-')[0]}-*"):
-            with suppress(OSError):
-                stale.unlink()
+    with suppress(OSError):  # the other folder may serve other environments
+        for stale in cache.folders()[0].glob(f"{name.rpartition('-')[0]}-*"):
+            stale.unlink()
     cache.store(name, _dump(value))
     return value

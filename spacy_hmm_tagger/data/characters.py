@@ -204,8 +204,10 @@ def line_ends(data: bytes) -> np.ndarray:
 def is_irregular(data: bytes, start: int, end: int, table: np.ndarray) -> bool:
     """Whether normalising may change a text."""
     size = end - start
-    if size < 64 <= len(data) - start and bytes_below(data, start, 0x80) | -1 << size == -1:
-        return False  # it is all ASCII
+    if size < 64 and start + 64 <= len(data):
+        beyond_ascii = ~bytes_below(data, start, 0x80) & ~(-1 << size)
+        if beyond_ascii == 0:
+            return False
     return _properties(data, start, end, table) & IRREGULAR != 0
 
 

@@ -45,7 +45,7 @@ TOKEN = np.dtype(
         ("log_count", "f8"),  # 0 for an unknown word
         ("log_scale", "f8"),  # ln P(word | state) + ln mass(state) - ln P(state | word)
         ("first_candidate", "i4"),
-        ("number", "i4"),  # of a known word in the vocabulary, or of an unknown one in the memo
+        ("number", "i4"),  # of an unknown word, in the memo
         ("form", "i4"),  # MISSING for an unseen one
         ("folded", "i4"),
         ("surprise", "f4"),

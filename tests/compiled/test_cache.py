@@ -65,6 +65,16 @@ def test_a_user_with_no_home_reads_what_root_compiled(prefix, named):
     assert not compiles(prefix, USER_ID="65534", **env)
 
 
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+def test_a_snapshot_is_built_where_no_folder_may_be_entered(prefix):
+    prefix.chmod(0o700)
+    program = (
+        "import os; from spacy_hmm_tagger.compiled import cache, snapshots;"
+        "cache.file_name = lambda *_: 'list-1'; os.setuid(65534); print(snapshots.kept(list))"
+    )
+    assert python("-c", program, env={"NUMBA_CACHE_DIR": str(prefix / "a")}).stdout == b"[]\n"
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86 processors")
 def test_code_for_a_named_processor_is_read_on_another(prefix):
     portable = {"NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}

@@ -73,6 +73,12 @@ def test_many_sentences_take_given_tags_as_one_does(toy):
     expected = [toy.tag(words, given=own) for words, own in zip(sentences, tags, strict=True)]
     assert toy.tag_many(iter(sentences), given=iter(tags)) == expected
     assert (expected[0][1], expected[2][0]) == ("VB", "NEW")
-    for wrong, cause in ((tags[1:], "0 tags for 2"), (tags[:-1], "each"), ([*tags, []], "each")):
+    for wrong, cause in ((tags[::-1], "3 tags for 2"), (tags[:-1], "each"), ([*tags, []], "each")):
         with pytest.raises(ValueError, match=cause):
             toy.tag_many(sentences, given=wrong)
+
+
+def test_tags_may_come_from_an_iterator(toy):
+    words = ["the", "book"]
+    assert toy.log_joint(words, iter(["DT", "NEW"])) == -float("inf")
+    assert str(toy.explain(words, iter(["DT", "NN"]))) == str(toy.explain(words, ["DT", "NN"]))

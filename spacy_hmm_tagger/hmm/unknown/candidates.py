@@ -30,9 +30,8 @@ from .model import SHARE, WEIGHT_STEPS, UnknownWordModel, weight_row
 from .signs import NO_SIGN, sign_of
 
 MAX_LISTED = 32  # states for one word
-LIST_BLOCK = (
-    8  # lists are copied in blocks of so many states, so arrays of them end with spare room
-)
+# Lists are copied in blocks of so many states, so arrays of them end with spare room.
+LIST_BLOCK = 8
 EXP_OF_MINUS = np.exp(-np.arange(256) / WEIGHT_STEPS)
 
 GROUP = 8  # words whose waits for memory overlap
