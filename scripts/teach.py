@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from opening_lessons import lone_words, openings
 from spacy.util import minibatch
 from splitting_lessons import Record, clitics, sample_of_prose, spaced_batch
 from wordnet_lemmas import WordNet
@@ -36,6 +35,7 @@ from spacy_hmm_tagger.model.training import fit, update
 EVIDENCE = 5  # sightings of a word and a tag, before the treebank may overrule the teacher on it
 AGREED = 0.6
 CONVENTION = 0.8
+ALONE = 0.03  # of all numbers
 
 
 def records(folder: Path, left_out: Collection[str] = ()) -> Iterator[Record]:
@@ -117,6 +117,17 @@ def lessons(model: Model, taught: Iterable[Record], conventions: Conventions) ->
         yield batch.with_columns({"pos": batch.column("pos"), **columns})
 
 
+def lone_numbers(taught: Iterable[Batch]) -> list[Batch]:
+    """A number may be a whole text, as in the cell of a table."""
+    random, texts = np.random.RandomState(0), []
+    for batch in taught:
+        chances = ALONE * batch.words.test(str.isdigit)
+        rows = np.flatnonzero(random.random_sample(len(batch)) < chances)
+        columns = {name: column.take(rows) for name, column in batch.columns.items()}
+        texts.append(Batch(batch.words.take(rows), np.arange(len(rows) + 1), columns))
+    return texts
+
+
 def _pairs(counts: Counts) -> set[tuple[str, str]]:
     """Each word in lower case, with each of its tags."""
     tags = counts.tags
@@ -165,7 +176,7 @@ def main(
     alone = HMM(fit(gold_counts, recipe))
     conventions = Conventions(gold, records(labelled / "treebank"), confidence)
     batches = list(lessons(alone.model, records(labelled / "train"), conventions))
-    batches += openings(gold, batches) + lone_words(batches)
+    batches += lone_numbers(batches)
     counts = count(batches, recipe.wanted).weighted(weight)
     prose = sample_of_prose(records(labelled / "train", no_splits_from or ()), split_words, gold)
     if prose and alone.model.learnt_segmenter:

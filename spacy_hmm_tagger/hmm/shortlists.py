@@ -18,6 +18,8 @@ from .unknown.model import WEIGHT_STEPS
 # How far down a list to go, as -ln P(state | word). Lower figures cost accuracy on dev data.
 _USUAL_COST, _LEAST_COST = round(5.5 * WEIGHT_STEPS), round(4.0 * WEIGHT_STEPS)
 _COST_PER_MISFIT = round(0.5 * WEIGHT_STEPS / COST_STEPS)
+# A capitalised verb or adverb is rare on the whole, but not at the start of a sentence.
+_FIRST_WORD_COST = round(1.5 * WEIGHT_STEPS)
 _ANY_COST = 255
 
 
@@ -43,6 +45,7 @@ def limit_costs(
             after = misfit(coarse, previous, state)
             if i > first:
                 cost = _USUAL_COST + _COST_PER_MISFIT * (before + after)
+                cost += _FIRST_WORD_COST * (i - 1 == first)
                 tokens[i - 1]["most_cost"] = min(max(cost, _LEAST_COST), _ANY_COST)
             before = after
         for i in range(first, stop if len(wants_all) else 0):

@@ -21,7 +21,7 @@ from spacy_hmm_tagger.files import ENGLISH
         "We arrived early/RB .",
         pytest.param(
             "Take it easy/RB .",
-            marks=pytest.mark.xfail(strict=True, reason="the teacher calls this one JJ too"),
+            marks=pytest.mark.xfail(strict=True, reason="the idiom spans three words"),
         ),
         "We/PRP zorbled/VBD the/DT old/JJ gate/NN and/CC then/RB went/VBD home/RB ./.",
         "She/PRP did/VBD n’t/RB say/VB “/`` no ”/'' ./.",
@@ -32,6 +32,8 @@ from spacy_hmm_tagger.files import ENGLISH
             marks=pytest.mark.xfail(strict=True, reason="it takes the word for a singular"),
         ),
         "Time/NN flies",
+        "Book/VB a table for two .",
+        "2/CD",
         "i/PRP met/VBD john/NNP in/IN london/NNP",
     ],
 )
