@@ -118,4 +118,5 @@ class KernelCache(caching.NullCache):
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # such code holds this process's addresses
-            store(self._name(signature, result.codegen), serialize.dumps(result._reduce()))
+            bare = result._replace(type_annotation=None)  # which is slow to print
+            store(self._name(signature, result.codegen), serialize.dumps(bare._reduce()))

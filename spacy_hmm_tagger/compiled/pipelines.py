@@ -6,6 +6,7 @@ The classes override hooks of numba's. A release that drops a hook only compiles
 import gc
 from typing import Any
 
+from llvmlite.binding import parse_assembly
 from numba.core import codegen, compiler, ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites, NoPythonSupportedFeatureValidation
@@ -32,6 +33,13 @@ class _ShortLoopLibrary(codegen.JITCodeLibrary):
             if variable.linkage.name == "common" and variable.name not in self._own_names:
                 variable.linkage = "linkonce_odr"
         super()._optimize_final_module()
+
+
+class _KernelLibrary(_ShortLoopLibrary):
+    def _get_module_for_linking(self) -> Any:
+        """Just its entry point's name: no kernel calls another, and the rest is slow to load."""
+        names = (f.name for f in self._final_module.functions if "cpython" in f.name)
+        return parse_assembly("".join(f'define void @"{name}"() {{ ret void }}' for name in names))
 
 
 class _HelperLibrary(_ShortLoopLibrary):
@@ -75,7 +83,7 @@ class _TrustIndexes(FunctionPass):
 
 
 class KernelPipeline(compiler.Compiler):
-    library: type[codegen.JITCodeLibrary] = _ShortLoopLibrary
+    library: type[codegen.JITCodeLibrary] = _KernelLibrary
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)

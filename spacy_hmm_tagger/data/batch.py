@@ -16,6 +16,9 @@ SENTENCE, PARAGRAPH, DOCUMENT = range(3)
 
 # A kernel runs over at most about this many words, with its own tables in the processor's cache.
 BATCH_WORDS = 65_536
+# glibc keeps freed memory only up to twice the largest block that was ever freed. Until one has
+# been as large as this, each batch would pay for its pages anew.
+np.empty(30_000_000, np.uint8)
 
 
 class Multiwords(NamedTuple):

@@ -7,7 +7,9 @@ import numpy as np
 from .batch import Batch
 from .strings import Strings, either
 
-_BEFORE_OPENING, _AFTER_CLOSING = list(b"([{"), list(b".,;:!?)]}")
+_BEFORE_OPENING, _AFTER_CLOSING = (
+    np.isin(np.arange(256), list(marks)) for marks in (b"([{", b".,;:!?)]}")
+)
 
 
 def straight_quotes(words: Strings) -> np.ndarray:
@@ -25,7 +27,7 @@ def with_curly_quotes(batch: Batch) -> Batch:
         return batch
     is_free = batch.spaces | batch.ends_sentence()  # on its right; the last word is, too
     before, after = (batch.words.take((rows + step) % len(batch)) for step in (-1, 1))
-    opens = is_free[rows - 1] | np.isin(before.first_bytes(), _BEFORE_OPENING)
-    closes = is_free[rows] | np.isin(after.first_bytes(), _AFTER_CLOSING)
+    opens = is_free[rows - 1] | _BEFORE_OPENING[before.first_bytes()]
+    closes = is_free[rows] | _AFTER_CLOSING[after.first_bytes()]
     clear = opens != closes
     return replace(batch, words=batch.words.replaced(rows[clear], either(opens[clear], "“", "”")))

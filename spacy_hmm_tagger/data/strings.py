@@ -273,9 +273,13 @@ def _join(parts: Sequence[Strings | str], n_rows: int) -> Strings:
 
 def join_runs(strings: Strings, run_starts: np.ndarray, separator: str = "") -> Strings:
     """One string for each run of strings. Run i is run_starts[i]:run_starts[i + 1]."""
-    joined = join([strings, separator])
+    return runs_of_joined(join([strings, separator]), run_starts, len(separator))
+
+
+def runs_of_joined(joined: Strings, run_starts: np.ndarray, n_left_off: int = 0) -> Strings:
+    """The same for a result of `join`, less the last few bytes of each run."""
     edges = np.append(0, joined.ends)[run_starts]
-    return Strings(joined.data, edges[:-1], np.maximum(edges[1:] - len(separator), edges[:-1]))
+    return Strings(joined.data, edges[:-1], np.maximum(edges[1:] - n_left_off, edges[:-1]))
 
 
 @helper

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import spans, starts_of
 from .batch import Batch
-from .strings import Strings, either, join, join_runs
+from .strings import Strings, either, join, join_runs, runs_of_joined
 
 
 class Surface(NamedTuple):
@@ -19,7 +19,7 @@ class Surface(NamedTuple):
         is_inner = np.ones(len(self.forms) + 1, bool)
         is_inner[self.sentence_starts] = False
         spaced = join([self.forms, either(self.spaces & is_inner[1:], " ", "")])
-        return join_runs(spaced, self.sentence_starts)
+        return runs_of_joined(spaced, self.sentence_starts)
 
 
 def surface_of(batch: Batch) -> Surface:
