@@ -80,5 +80,5 @@ def test_many_sentences_take_given_tags_as_one_does(toy):
 
 def test_tags_may_come_from_an_iterator(toy):
     words = ["the", "book"]
-    assert toy.log_joint(words, iter(["DT", "NEW"])) == -float("inf")
-    assert str(toy.explain(words, iter(["DT", "NN"]))) == str(toy.explain(words, ["DT", "NN"]))
+    assert toy.log_joint(words, iter(["D", "NEW"])) == -float("inf")
+    assert str(toy.explain(words, iter(["D", "N"]))) == str(toy.explain(words, ["D", "N"]))
