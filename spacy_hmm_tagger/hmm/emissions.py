@@ -158,8 +158,8 @@ def read_tokens(
     unknown = rows[: _find_known_lists(vocabulary, dictionary, tokens, rows)]
     if len(unknown):
         new = np.empty(len(unknown), np.int64)
-        new = new[: enter_words(memo, tokens, unknown, new)]
         scratch, no_news = new_scratch(len(model.capital_rates)), np.empty((1, 0), np.float64)
+        new = new[: enter_words(memo, tokens, unknown, new)]  # from here on, nothing may fail
         lists = memo.starts[memo.size[0] - len(new) :], memo.states, memo.costs
         list_words(text, tokens, new, vocabulary, model, no_news, scratch, *lists)
     for i in unknown:

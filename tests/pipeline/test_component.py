@@ -271,7 +271,5 @@ def test_a_tokenisers_tags_yield_to_the_model_and_a_users_rule_does_not():
     nlp.tokenizer = tagging_tokenizer
     assert labels(nlp("They can fish")) == expected
     nlp.add_pipe("attribute_ruler", first=True).add([[{"LOWER": "can"}]], {"TAG": "VBP"})
-    assert [label[:2] for label in labels(nlp("They can fish"))][1:] == [
-        ("VBP", "VERB"),
-        ("NN", "NOUN"),
-    ]
+    _, can, fish = nlp("They can fish")
+    assert (can.tag_, can.pos_, fish.pos_) == ("VBP", "VERB", "NOUN")

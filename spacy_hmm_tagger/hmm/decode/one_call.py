@@ -51,6 +51,7 @@ structref.define_proxy(Handle, _HandleType, ["tables", "memo", "properties"])
 
 @kernel
 def handle_of(tables: KernelTables, memo: Memo, properties: np.ndarray) -> Handle:
+    """The caller keeps the arrays alive for as long as the handle."""
     return Handle(borrowed(tables), borrowed(memo), borrowed(properties))
 
 
