@@ -1,5 +1,6 @@
 """The speed of each format and each further job, beside what its input alone costs."""
 
+import gc
 import io
 import os
 import statistics
@@ -12,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from spacy_hmm_tagger.__main__ import COLLECT_AFTER
 from spacy_hmm_tagger.cli import app
 from spacy_hmm_tagger.model.opening import english_model
 
@@ -23,8 +25,11 @@ _ECHO = "import sys\nfor line in sys.stdin: print(line, end='', flush=True)"
 
 
 def _run(*arguments: object) -> None:
+    thresholds = gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER)
     with redirect_stdout(io.TextIOWrapper(io.BytesIO())):
         app(list(map(str, arguments)), standalone_mode=False)
+    gc.set_threshold(*thresholds)
 
 
 def _command(*arguments: object) -> Trial:

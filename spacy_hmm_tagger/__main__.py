@@ -2,10 +2,12 @@
 
 import gc
 
+# Importing numba, and some readers, make millions of objects and hardly any cycles to collect.
+COLLECT_AFTER = 500_000
+
 
 def main() -> None:
-    # Importing numba, and some readers, make millions of objects and hardly any cycles to collect.
-    gc.set_threshold(500_000)
+    gc.set_threshold(COLLECT_AFTER)
     from .cli import run
 
     run()
