@@ -33,8 +33,8 @@ class _Line(NamedTuple):
 
 
 def _strings(record: Record, key: str, line: int, source: Source) -> list[str]:
-    values, blanks = record[key], () if key == "words" else (None,)
-    if not isinstance(values, list) or not all(isinstance(v, str) or v in blanks for v in values):
+    values, kinds = record[key], {str} if key == "words" else {str, type(None)}
+    if not isinstance(values, list) or not set(map(type, values)) <= kinds:
         raise source.error(line, f'"{key}" must be a list of strings')
     return [value or "" for value in values]
 
