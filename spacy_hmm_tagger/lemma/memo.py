@@ -21,7 +21,8 @@ class Memo(NamedTuple):
 
 def new_memo() -> Memo:
     rows = np.zeros((MEMO_LEMMAS + 1) * _ROW, np.uint8)
-    return Memo(np.zeros(2 * MEMO_LEMMAS, np.int64), rows, np.zeros(1, np.int64))
+    lookup = np.full(2 * MEMO_LEMMAS, 0, np.int64)  # np.zeros would fault twice on each page
+    return Memo(lookup, rows, np.zeros(1, np.int64))
 
 
 @kernel

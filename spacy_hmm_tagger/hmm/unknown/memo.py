@@ -25,7 +25,8 @@ class Memo(NamedTuple):
 def new_memo(n_words: int = MEMO_WORDS) -> Memo:
     room = n_words * MAX_LISTED + LIST_BLOCK
     return Memo(
-        np.zeros(1 << (2 * n_words - 1).bit_length(), np.int64),
+        # With np.zeros, each page would fault when it is first read, and again when written.
+        np.full(1 << (2 * n_words - 1).bit_length(), 0, np.int64),
         np.zeros(n_words + 1, np.int64),
         np.empty(room, np.uint16),
         np.empty(room, np.uint8),
