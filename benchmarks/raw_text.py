@@ -156,13 +156,6 @@ def speed(bench: Bench) -> str:
             _first_pass(lambda: english_anew().tag_many, sentences[:1], sentences),
             whole,
         ),
-        "`annotate(jobs=2)`, two cores": in_python(
-            lambda: partial(english_anew().annotate, jobs=2), whole
-        ),
-        "`tag_many(jobs=2)`, two cores": (
-            _first_pass(lambda: partial(english_anew().tag_many, jobs=2), sentences[:1], sentences),
-            whole,
-        ),
         "floor: `str.split`": in_python(lambda: lambda texts: list(map(str.split, texts)), whole),
         "floor: a blank pipeline": in_python(lambda: _piping(partial(spacy.blank, "en")), medium),
     }

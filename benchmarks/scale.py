@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_hmm_tagger import HMM
+
 from .tools import Bench, race, rate, read, run_command, size_of, table, words_of
 
 _LONG_WORD = re.compile(r"^(\d+\t)(\w{8})", re.MULTILINE)
@@ -65,8 +67,8 @@ def _tag_at_once(path: Path, *n_jobs: int) -> None:
 def two_cores(bench: Bench) -> str:
     rows = []
     for name, path in (
-        ("CoNLL-U, 10 million words", copies(bench, "test", 400)),
-        ("raw text, 5 million words", _lines(bench, 200, ".txt")),
+        ("the command, CoNLL-U, 5 million words", copies(bench, "test", 200)),
+        ("the command, raw text, 5 million words", _lines(bench, 200, ".txt")),
     ):
         trials = {
             str(n_jobs): partial(partial, _tag_at_once, path, *n_jobs)
@@ -74,7 +76,12 @@ def two_cores(bench: Bench) -> str:
         }
         one, two, both = race(trials, 3).values()
         rows.append((name, one, two, one / two, 2 * one / both))
-    return table(("`tag` on", "one job, s", "`--jobs 2`, s", "gain", "two commands' gain"), rows)
+    hmm, sentences = HMM.english(), words_of(bench.corpus("en_ewt", "test")) * 80
+    for call, work in ((hmm.annotate, list(map(" ".join, sentences))), (hmm.tag_many, sentences)):
+        trials = {str(jobs): partial(partial, call, work, jobs=jobs) for jobs in (1, 2)}
+        one, two = race(trials, 3).values()
+        rows.append((f"`{call.__name__}`, the test part 80 times", one, two, one / two, "-"))
+    return table(("tagging", "one job, s", "two jobs, s", "gain", "two commands' gain"), rows)
 
 
 def _generated(bench: Bench, n_tokens: int, n_labels: int, n_words: int) -> Path:
