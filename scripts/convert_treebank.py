@@ -40,11 +40,25 @@ def check_asset(path: Path) -> None:
             )
 
 
+def convert(path: Path, output: Path) -> None:
+    """An earlier result gives way, unless someone has changed it since."""
+    record = output.with_name(f".{output.name}.sha256")
+
+    def digest() -> str:
+        return hashlib.sha256(output.read_bytes()).hexdigest()
+
+    is_ours = output.exists() and record.exists() and record.read_text() == digest()
+    command = ["-m", "spacy_hmm_tagger", "convert", str(path), str(output), *["--force"] * is_ours]
+    if subprocess.run([sys.executable, *command], check=False).returncode:
+        raise SystemExit(1)
+    record.write_text(digest())
+
+
 def main(folder: Path, output: Path) -> None:
     name = folder if names_treebank(folder) else None
     if name:
         treebank = fetch_treebank(name)
-        print(f"the licence of {treebank.licence}")
+        print("the licence of", *treebank.licences)
         folder = treebank.folder
     # A named treebank stands for its train part, which may be several files.
     train, dev, test = (
@@ -60,17 +74,7 @@ def main(folder: Path, output: Path) -> None:
     for part, path in (("train", train), ("dev", dev or test), ("test", test or dev)):
         assert path is not None
         check_asset(path)
-        command = [
-            sys.executable,
-            "-m",
-            "spacy_hmm_tagger",
-            "convert",
-            str(path),
-            str(output / f"{part}.spacy"),
-            "--force",  # the folder is the project's own
-        ]
-        if subprocess.run(command, check=False).returncode:
-            raise SystemExit(1)
+        convert(path, output / f"{part}.spacy")
         print(f"{path} -> {output / part}.spacy")
 
 

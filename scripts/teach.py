@@ -27,6 +27,7 @@ from spacy_hmm_tagger.data.tally import Tally
 from spacy_hmm_tagger.formats.base import Reading
 from spacy_hmm_tagger.formats.sources import find_sources, read_all
 from spacy_hmm_tagger.hmm.recipe import Recipe
+from spacy_hmm_tagger.jobs.guard import check_file
 from spacy_hmm_tagger.model.annotator import Annotator
 from spacy_hmm_tagger.model.counts import Counts, count
 from spacy_hmm_tagger.model.model import Model
@@ -170,6 +171,7 @@ def main(
     no_splits_from: list[str] | None = None,
     wordnet: Path | None = None,
 ) -> None:
+    check_file(str(output), "model", force=False)
     gold = list(read_all(find_sources([treebank], reading=Reading(tagged=True))))
     recipe = Recipe.checked("trigram", lang, None)
     gold_counts = count(gold, recipe.wanted)

@@ -11,18 +11,20 @@ import numpy as np
 
 from .data.batch import Batch, sentence_batches
 from .data.labels import COLUMNS, Label
+from .data.licences import licence_line
 from .data.lists import new_lists
 from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
 from .data.table import Table
 from .data.tuples import Token, tagged_batches
-from .files import PathLike, write_whole
+from .errors import whole_number
+from .files import PathLike
 from .formats.base import Reading
 from .formats.lexicon import read_lexicon
 from .formats.sources import find_sources, read_all
 from .formats.text import text_batches
-from .formats.treebanks import credited
-from .hmm.decoding import Decoding, decode
+from .formats.treebanks import with_treebanks
+from .hmm.decoding import Decoding
 from .hmm.given_tables import UNSEEN, Row, given_tables
 from .hmm.lexicon import Entries
 from .hmm.recipe import Recipe
@@ -60,12 +62,12 @@ def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
         return count(tagged_batches(chain([first], items)), recipe.wanted), recipe
     paths = [first, *items]
     batches = read_all(find_sources(paths, reading=Reading(tagged=True)))
-    return count(batches, recipe.wanted), credited(recipe, paths)
+    return count(batches, recipe.wanted), with_treebanks(recipe, paths)
 
 
-def _with_tags(batch: Batch, given: list[Given]) -> Batch:
+def _with_tags(batch: Batch, given: Sequence[Given]) -> Batch:
     try:
-        column, starts = Strings.of_lists(given, blank=None)
+        column, starts = Strings.of_lists(list(given), blank=None)
     except TypeError:
         raise TypeError(
             "tags must be a list with a string or None for each word, not one string"
@@ -79,7 +81,10 @@ def _with_tags(batch: Batch, given: list[Given]) -> Batch:
 def _all_with_tags(batches: Iterable[Batch], given: Iterator[Given]) -> Iterator[Batch]:
     uneven = ValueError("given must have one list of tags for each sentence")
     for batch in batches:
-        own = list(islice(given, batch.n_sentences))
+        own = [
+            tags if isinstance(tags, str) else list(tags)
+            for tags in islice(given, batch.n_sentences)
+        ]
         if len(own) < batch.n_sentences:
             raise uneven
         yield _with_tags(batch, own)
@@ -134,13 +139,18 @@ class HMM:
         return cls(model_of_bytes(data, name))
 
     def to_bytes(self) -> bytes:
+        """The model without its counts."""
         return self.model.to_bytes()
 
     def save(self, path: PathLike) -> None:
-        write_whole(path, self.to_bytes())
+        """Write the model, and its counts beside it as `path`.counts."""
+        self.model.save(path)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self).from_bytes, (self.to_bytes(),)
+
+    def __deepcopy__(self, memo: object) -> "HMM":
+        return self  # a pickle would lose the counts
 
     def __repr__(self) -> str:
         return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
@@ -164,6 +174,7 @@ class HMM:
         config = {"nlp": {"tokenizer": {"@tokenizers": "hmm_tagger.Tokenizer.v1"}}}
         nlp: Any = on_demand("spacy").blank(spacy_language(self.lang), config=config)
         nlp.add_pipe("hmm_tagger", config={"sentences": True, "variant": self.variant}).hmm = self
+        nlp.meta["license"] = licence_line(self.model.licences)
         return nlp
 
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
@@ -197,8 +208,9 @@ class HMM:
             tags = tag(tagger, batch, ["tag"], exact=exact, keep=True).columns["tag"]
             distinct, codes = tags.factorized()
             return new_lists(distinct.tolist(), codes, starts)
-        labels = [part.best_labels() for part in decode(tagger, batch, exact, labels_only=True)]
-        return new_lists(tagger.label_tags, np.concatenate(labels), starts)
+        labels = tag(tagger, batch, (), exact=exact).labels
+        assert labels is not None
+        return new_lists(tagger.label_tags, labels, starts)
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
@@ -238,15 +250,16 @@ class HMM:
         exact: bool = False,
     ) -> Explanation:
         """Why the words get their tags, or what the given tags are worth. Print it, or save it."""
+        batch = Batch.of_sentence(words)
         if tags is not None:
-            tags = _with_tags(Batch.of_sentence(words), [tags]).columns["tag"].tolist()
-        return Explanation(trace(self._tagger, words, tags, exact), forward)
+            tags = _with_tags(batch, [tags]).columns["tag"].tolist()
+        return Explanation(trace(self._tagger, batch.words.tolist(), tags, exact), forward)
 
     def sample(
         self, n: int = 1, seed: int | None = 0, *, max_length: int | None = None
     ) -> list[list[tuple[str, str]]]:
         """Draw n sentences of (word, tag), from known words."""
-        return sample(self._tagger, n, seed, max_length)
+        return sample(self._tagger, whole_number(n, "n", 0), seed, max_length)
 
     def with_lexicon(self, lexicon: Entries | PathLike) -> "HMM":
         """A model that gives the listed words only their listed tags, and has no other lexicon."""
@@ -286,7 +299,7 @@ class HMM:
         return {
             "format": VERSION,
             **{name: about[name] for name in ("variant", "lang")},
-            **({"licence": about["licence"]} if about["licence"] else {}),
+            **({"licence": licence_line(self.model.licences)} if self.model.licences else {}),
             "columns": self.model.trained_columns,
             "tokenizer": "spacy" if self.model.learnt_segmenter is None else "learnt",
             **{name: round(about[name]) for name in ("sentences", "tokens", "unlabelled")},

@@ -1,5 +1,8 @@
 """The errors that users meet. Each is a ValueError whose message names the cause and the fix."""
 
+import operator
+from typing import SupportsIndex
+
 
 class FormatError(ValueError):
     """Bad input. The message names the file, the line and the cause."""
@@ -23,3 +26,14 @@ def require_intact(condition: object, what: str) -> None:
 def shortened(value: str) -> str:
     """A value as a message quotes it."""
     return repr(value if len(value) <= 40 else value[:40] + "...")
+
+
+def whole_number(value: SupportsIndex, name: str, least: int, most: float = float("inf")) -> int:
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} must be a whole number; got {value!r}")
+    if not least <= (number := operator.index(value)) <= most:
+        bounds = (
+            f"be {least} or more" if most == float("inf") else f"lie between {least} and {most:,}"
+        )
+        raise ValueError(f"{name} must {bounds}; got {number}")
+    return number

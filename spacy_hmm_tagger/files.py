@@ -1,9 +1,11 @@
 """Where models lie, and how files are written whole or not at all."""
 
 import gzip
+import io
 import os
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,21 +39,54 @@ def descriptor_of(path: PathLike) -> int | None:
     return None
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether a path stands for an open file, a device or a pipe."""
+    return descriptor_of(path) is not None or Path(path).exists() and not Path(path).is_file()
+
+
+def head_of(path: PathLike) -> bytes:
+    """Enough of a file to tell its kind. Nothing, where writing would replace nothing."""
+    if is_stream(path) or not Path(path).exists():
+        return b""
+    with open(path, "rb") as stream:
+        return stream.read(1024)
+
+
+@contextmanager
+def standard_output() -> Iterator[IO[bytes]]:
+    """Always with a buffer: under PYTHONUNBUFFERED, a write could stop short with no error."""
+    if sys.stdout is None:
+        raise ValueError("standard output is closed")
+    try:
+        if isinstance(sys.stdout.buffer, io.RawIOBase):
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+                yield stream
+        else:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+    except OSError as error:
+        error.filename = error.filename or "standard output"
+        raise
+
+
 @contextmanager
 def replacing(
-    path: PathLike, scratch: Path | None = None, approve: Callable[[Path], None] | None = None
+    path: PathLike,
+    scratch: Path | None = None,
+    approve: Callable[[Path], None] | None = None,
+    like: PathLike | None = None,
 ) -> Iterator[IO[bytes]]:
     """Write a draft beside `path`, or in the folder `scratch`, that takes its place on success.
 
-    `approve` sees the finished draft, and may raise to keep the old file.
+    `approve` sees the finished draft, and may raise to keep the old file. The file keeps its
+    permissions; a new one takes those of the file `like`.
     """
     refuse_url(path)
-    if (descriptor := descriptor_of(path)) is not None:  # opening it anew would empty its file
-        with open(descriptor, "wb", closefd=False) as stream:
-            yield stream
-        return
-    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe; a folder raises
-        with open(path, "wb") as stream:
+    if is_stream(path):  # a folder raises
+        descriptor = descriptor_of(path)  # opening it anew would empty its file
+        with open(
+            path if descriptor is None else descriptor, "wb", closefd=descriptor is None
+        ) as stream:
             yield stream
         return
     target = Path(path).resolve()
@@ -60,8 +95,9 @@ def replacing(
     draft = (scratch or target.parent) / f".hmm-tagger-{uuid.uuid4().hex}.tmp"
     try:
         with open(draft, "xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
+            for old in (like, target):
+                if old and os.path.exists(old):
+                    shutil.copymode(old, draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from .errors import whole_number
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -19,9 +21,7 @@ def in_order(
 
     While the items' source `has_paused`, no result is held back: it may be waiting for them.
     """
-    if n_jobs < 1:
-        raise ValueError(f"jobs must be 1 or more; got {n_jobs}")
-    if n_jobs == 1:
+    if whole_number(n_jobs, "jobs", 1) == 1:
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(n_jobs)

@@ -9,10 +9,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, python
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -43,9 +44,11 @@ def test_python_examples(page, clone):
 @pages_with("python")
 def test_examples_with_other_packages(page):
     script = blocks(page, "python")
-    for package in re.findall("textacy|en_core_web_sm", script):
+    for package in re.findall("textacy|en_core_web_sm|nltk", script):
         pytest.importorskip(package)
-    exec(script, {})
+    assert "assert " in script  # each example checks its own result
+    with tempfile.TemporaryDirectory(dir=Path.home()) as home:  # NLTK distrusts a shared folder
+        python("-c", script, env={"HOME": home}, cwd=home)
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="no bash")

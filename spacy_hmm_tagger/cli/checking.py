@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..files import write_whole
-from ..jobs.guard import Guard
+from ..jobs.guard import check_file
 from ..reports import checking
 from ..reports.rendering import render
 from .options import (
@@ -39,7 +39,7 @@ def check(
     """Cross-validate a corpus, and list its doubtful labels."""
     sources = sources_of(files, source_format, encoding, from_columns, tagged=True)
     if report is not None:
-        Guard(sources, (), force).check_file(report, "report")
+        check_file(report, "report", force)
     checked = checking.check(read_with_progress(sources), n, jobs)
     if report is not None:
         page = render("check.html", checked=checked, corpus=", ".join(files or ["standard input"]))

@@ -1,9 +1,8 @@
 """hmm-tagger evaluate, explain, sample and info"""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Annotated
 
 import typer
@@ -13,11 +12,12 @@ from ..data.batch import Batch
 from ..data.strings import Strings
 from ..data.tuples import tagged_batches
 from ..files import write_whole
+from ..formats.base import Source
 from ..formats.registry import WRITABLE, writer_for
-from ..jobs.guard import Guard
+from ..jobs.guard import check_file
 from ..jobs.models import open_model
 from ..jobs.targets import Target
-from ..jobs.writing import Output, write
+from ..jobs.writing import write
 from ..model.annotator import Annotator
 from ..parallel import in_order
 from ..reports.evaluation import Evaluation, Evaluator
@@ -67,26 +67,30 @@ def evaluate(
 ) -> None:
     """Measure accuracy on gold tokens: for all, seen and unseen words. Or from raw text."""
     sources = sources_of(files, source_format, encoding, from_columns, tagged=True, part="test")
-    opened = open_model(model, lexicon, encoding)
+    opened = open_model(model, lexicon)
     if report is not None:
-        Guard(sources, opened.files, force).check_file(report, "report")
-    files_read: Iterable[Iterable[Batch]] = (read_with_progress([source]) for source in sources)
-    if raw and report is not None:  # both read the input, which may be a pipe
-        files_read = list(map(list, files_read))
-    names, from_text = ", ".join(files or ["standard input"]), None
+        check_file(report, "report", force)
+    names, result, from_text = ", ".join(files or ["standard input"]), Evaluation(), None
+    evaluator = Evaluator(opened.model, exact, detailed=report is not None)
+
+    def read(source: Source) -> Iterator[Batch]:
+        """The input may be a pipe, so a report's figures come from the same reading."""
+        for batch in read_with_progress([source]):
+            if report is not None:
+                result.add(evaluator(batch))
+            yield batch
+
     if raw:
         annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
-        from_text = evaluate_raw(annotator, files_read, jobs)
+        from_text = evaluate_raw(annotator, map(read, sources), jobs)
         if not from_text.f1():
             raise ValueError(f"{names}: there are no words to score")
-    result = Evaluation()
-    if report is not None or not raw:
-        evaluator = Evaluator(opened.model, exact, detailed=report is not None)
-        for part in in_order(evaluator, chain.from_iterable(files_read), jobs):
+    else:
+        for part in in_order(evaluator, read_with_progress(sources), jobs):
             result.add(part)
-        if not result.summary()["accuracy"]:
-            wanted = " or ".join(opened.model.trained_columns[:2])
-            raise ValueError(f"{names}: no word has a gold {wanted}")
+    if (report or not raw) and not result.summary()["accuracy"]:
+        wanted = " or ".join(opened.model.trained_columns[:2])
+        raise ValueError(f"{names}: no word has a gold {wanted}")
     if report is not None:
         page = render_page(result, from_text, names, model or "the bundled English model")
         write_whole(report, page.encode("utf-8", "replace"))
@@ -119,7 +123,7 @@ def explain(
     """Show why a sentence gets its tags."""
     opened = open_model(model, lexicon)
     if output is not None:
-        Guard((), opened.files, force).check_file(output, "picture of a trellis")
+        check_file(output, "picture of a trellis", force)
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
         words = splitting(opened, lang, tokenizer)()(
@@ -146,7 +150,7 @@ def sample(
     batches = (
         replace(batch, columns={"tag": batch.columns["tag"]}) for batch in tagged_batches(drawn)
     )
-    write(Output(target), map(target.writer.render, batches))
+    write(target, map(target.writer.render, batches))
 
 
 def info(

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ..data.batch import Batch
+from ..files import standard_output
 from ..formats.base import Reading, Source
 from ..formats.registry import FORMATS
 from ..formats.sources import find_sources, read_all
@@ -120,9 +121,10 @@ def read_with_progress(sources: Sequence[Source]) -> Iterator[Batch]:
 
 def show(texts: Iterable[str]) -> None:
     """Print results as UTF-8, whatever the locale."""
-    for text in texts:
-        sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
-        sys.stdout.buffer.flush()
+    with standard_output() as stream:
+        for text in texts:
+            stream.write(text.encode("utf-8", "backslashreplace"))
+            stream.flush()
 
 
 def fail_on(failures: Sequence[str]) -> None:

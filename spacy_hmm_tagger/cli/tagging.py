@@ -11,11 +11,12 @@ from ..formats.registry import WRITABLE, ending_of, format_of
 from ..formats.streams import pause_watcher
 from ..formats.tabular.layout import WRITTEN, checked_names
 from ..jobs.dask import tag_files
+from ..jobs.guard import check_streams
 from ..jobs.models import open_model
 from ..jobs.scoring import Ranker, Scorer
 from ..jobs.tagging import Converting, Tagging
 from ..jobs.targets import Wanted, is_folder, plan
-from ..jobs.writing import checked_outputs, write_all
+from ..jobs.writing import write_all
 from ..model.annotator import Annotator
 from ..parallel import in_order
 from ..segment.rules import SpacyRules
@@ -49,8 +50,8 @@ ToColumns = Annotated[
 ]
 
 
-def _wanted(to: str | None, to_columns: str | None) -> Wanted:
-    return Wanted(to, checked_names(to_columns, "--to-columns", WRITTEN))
+def _wanted(to: str | None, to_columns: str | None, force: bool) -> Wanted:
+    return Wanted(to, checked_names(to_columns, "--to-columns", WRITTEN), force)
 
 
 def tag(
@@ -88,7 +89,7 @@ def tag(
     """Tag raw text, tokens or a corpus."""
     sources = sources_of(files, source_format, encoding, from_columns, text_column)
     folder = is_folder(output, sources) or scheduler is not None and not ending_of(output or "")
-    targets = plan(sources, output, _wanted(to, to_columns), folder)
+    targets = plan(sources, output, _wanted(to, to_columns, force), folder)
     asked = dict(zip(DETAILS, (confidence, alternatives, unseen), strict=True))
     details = [name for name in DETAILS if asked[name]]
     for target in targets:
@@ -96,15 +97,15 @@ def tag(
             advice = "add --to tsv, conllu or jsonl"
             raise ValueError(f"{target.writer.format} has no room for --{name}; {advice}")
 
-    opened = open_model(model, lexicon, encoding)
+    opened = open_model(model, lexicon)
     job = Tagging(
         Annotator(opened.model, splitting(opened, lang, tokenizer), keep_tags, details, exact)
     )
-    outputs = checked_outputs(job, targets, opened.files, force)
+    check_streams(targets, opened.files)
     if scheduler is None:
-        write_all(job, outputs, read_with_progress, jobs)
+        write_all(job, targets, read_with_progress, jobs)
     else:
-        fail_on(tag_files(scheduler, job, outputs))
+        fail_on(tag_files(scheduler, job, targets))
 
 
 def convert(
@@ -128,10 +129,11 @@ def convert(
         )
     targets = [
         replace(target, recodes=True)
-        for target in plan(sources, out, _wanted(to, to_columns), folder)
+        for target in plan(sources, out, _wanted(to, to_columns, force), folder)
     ]
     job = Converting(by_priors(SpacyRules(lang or "xx")))
-    write_all(job, checked_outputs(job, targets, (), force), read_with_progress)
+    check_streams(targets)
+    write_all(job, targets, read_with_progress)
 
 
 def score(
@@ -150,7 +152,7 @@ def score(
 ) -> None:
     """Print each sentence's log-likelihood, perplexity and words."""
     sources = sources_of(files, source_format, encoding, from_columns, text_column)
-    opened = open_model(model, lexicon, encoding)
+    opened = open_model(model, lexicon)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(
         in_order(
@@ -176,7 +178,7 @@ def nbest(
 ) -> None:
     """Print each sentence's best sequences of tags, with their log scores."""
     sources = sources_of(files, source_format, encoding, from_columns, text_column)
-    opened = open_model(model, lexicon, encoding)
+    opened = open_model(model, lexicon)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(
         in_order(

@@ -7,9 +7,9 @@ import typer
 
 from ..api import HMM
 from ..data.labels import VARIANTS
-from ..formats.treebanks import credited
+from ..formats.treebanks import with_treebanks
 from ..jobs.dask import count_files
-from ..jobs.guard import Guard
+from ..jobs.guard import check_file
 from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
 from ..model.annotator import Annotator
 from ..model.counts import count
@@ -68,29 +68,29 @@ def train(
         [] if only_refine else sources_of(files, source_format, encoding, from_columns, tagged=True)
     )
     raw = untagged_sources(untagged or (), source_format, encoding)
-    guard = Guard(sources + raw, (), force)
-    guard.check_file(output, "model")
-    recipe = credited(recipe, files or ())
+    check_file(output, "model", force)
+    if base_model is not None and (sources or anchor):
+        _ = base_model.counts  # if they are missing, say so before the files are read
+    recipe = with_treebanks(recipe, files or ())
 
     failures: list[str] = []
     if scheduler is None:
         counts = count(read_with_progress(sources), recipe.wanted, jobs)
     else:
-        guard.check_file(partial := f"{output}.partial", "model")
+        check_file(partial := f"{output}.partial", "model", force)
         counts, failures = count_files(scheduler, sources, recipe.wanted)
     if not len(counts):
         fail_on(failures)
     model = fit_on(sources, counts.weighted(weight), base_model, recipe)
     if failures:
-        HMM(model).save(partial)
+        model.save(partial, force)
         advice = f"the other files are in {partial}; pass it as --base with the mended ones"
         fail_on([*failures, advice])
     if raw:
         batches = list(map(Annotator(model).split, read_with_progress(raw)))
         model = refine(model, batches, rounds, anchor)
-    hmm = HMM(model)
-    hmm.save(output)
-    facts = hmm.info()
+    model.save(output, force)
+    facts = HMM(model).info()
     print(
         f"{output}: {facts['tokens']:,} tokens, {facts['words']:,} words, "
         f"{facts['labels']:,} labels "

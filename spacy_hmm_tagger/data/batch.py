@@ -9,7 +9,8 @@ import numpy as np
 
 from ..errors import FormatError
 from .labels import are_upos, cleaned
-from .strings import NO_STRINGS, Strings
+from .licences import Licences
+from .strings import NO_STRINGS, Strings, as_sentence
 
 # What a sentence opens, besides itself.
 SENTENCE, PARAGRAPH, DOCUMENT = range(3)
@@ -67,9 +68,8 @@ class Original(NamedTuple):
     """What a batch was read from, so that its format can write back all that the batch omits."""
 
     format: str
-    extras: Callable[[], set[str]]  # the kinds of content beyond the columns, such as "comments"
     # The original with a batch's columns in it: those that the user has named, or all that fit.
-    rewrite: Callable[["Batch", Sequence[str] | None], bytes] | None = None
+    rewrite: Callable[["Batch", Sequence[str] | None], bytes]
 
 
 @dataclass(slots=True)
@@ -100,6 +100,7 @@ class Batch:
     first_line: int = 0
     lines: np.ndarray | None = None  # by word
     original: Original | None = None
+    licences: Licences = field(default_factory=dict)
 
     @classmethod
     def of_sentence(cls, words: Sequence[str]) -> "Batch":
@@ -189,6 +190,8 @@ def runs_of(starts: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
 def sentence_batches(sentences: Iterable[Sequence[str]]) -> Iterator[Batch]:
     """Batches of sentences that are lists of words."""
     remaining, n_sentences = iter(sentences), 2048
+    if not isinstance(sentences, list | tuple):
+        remaining = map(as_sentence, remaining)  # the next one may spoil it, as in `groupby`
     while some := list(islice(remaining, n_sentences)):
         batch = Batch.of_sentences(some)
         yield from batch.parts(BATCH_WORDS)

@@ -1,6 +1,6 @@
 """A column of strings with no Python object for each: UTF-8 bytes, and a span for each string."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -26,10 +26,10 @@ def text_of(data: bytes) -> str:
     return data.decode("utf-8", _ERRORS)
 
 
-def _as_lists(sentences: list[Any]) -> list[list[str]]:
-    if any(isinstance(sentence, str) for sentence in sentences):
+def as_sentence(words: Iterable[Any]) -> list[Any]:
+    if isinstance(words, str):
         raise TypeError("a sentence must be a list of words, not one string; split it first")
-    return list(map(list, sentences))
+    return list(words)
 
 
 class Spans(NamedTuple):
@@ -57,7 +57,9 @@ class Strings:
     @classmethod
     def of_lists(cls, lists: list[Any], blank: object = "") -> tuple["Strings", np.ndarray]:
         """The strings of some sequences, and where each starts among them. `blank` reads as ""."""
-        if packed := packed_lists(lists, blank) or packed_lists(lists := _as_lists(lists), blank):
+        if packed := packed_lists(lists, blank) or packed_lists(
+            lists := list(map(as_sentence, lists)), blank
+        ):
             data, edges, starts = packed
             return cls(data, edges[:-1], edges[1:]), starts
         items = ["" if item is blank else item for item in chain.from_iterable(lists)]

@@ -35,11 +35,7 @@ def _filled_out(token: object) -> list[str]:
 
 def _batch_of(tokens: list[Token], sentence_starts: list[int]) -> Batch:
     numbers: dict[Token, int] = defaultdict(count().__next__)
-    try:
-        codes = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
-    except TypeError:  # lists cannot be keys
-        tokens = [tuple(token) if isinstance(token, list) else token for token in tokens]
-        codes = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+    codes = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
     fields = zip(_FIELDS, zip(*map(_filled_out, numbers), strict=True), strict=True)
     columns = {name: Strings.of(values).take(codes) for name, values in fields}
     return Batch(columns.pop("word"), np.array(sentence_starts), columns)
@@ -49,7 +45,8 @@ def tagged_batches(sentences: Iterable[Iterable[Token]]) -> Iterator[Batch]:
     tokens: list[Token] = []
     starts = [0]
     for sentence in sentences:
-        tokens += sentence
+        # A list may be changed once the next token is asked for, and cannot be a key.
+        tokens += [tuple(token) if type(token) is list else token for token in sentence]
         starts.append(len(tokens))
         if len(tokens) >= _TOKENS_AT_ONCE:
             yield _batch_of(tokens, starts)

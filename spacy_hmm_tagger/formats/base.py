@@ -1,14 +1,15 @@
 """What every format has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..data.batch import Batch
 from ..data.characters import SURROGATE, properties_of
+from ..data.licences import Licences
 from ..data.strings import Strings
 from ..errors import FormatError, shortened
 
@@ -35,6 +36,7 @@ class Source:
     reading: Reading = Reading()
     relative: str = ""  # its name, below the folder that it was found in
     folder: str | None = None
+    licences: Licences = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -42,7 +44,8 @@ class Source:
 
     def batches(self) -> Iterator[Batch]:
         for number, batch in enumerate(self.format.read(self)):
-            yield batch if number else replace(batch, starts_file=True)
+            licences = batch.licences or self.licences
+            yield batch if number else replace(batch, starts_file=True, licences=licences)
 
     def error(self, line: int, cause: str) -> FormatError:
         return FormatError.at(self.name, line, cause)
@@ -61,10 +64,9 @@ class Writer(ABC):
     format: ClassVar[str]
     holds: frozenset[str]  # the columns and details that it has room for
     separates_xpos = False  # if so, a UPOS must not stand in for a missing tag
-    rewrites = False  # whether it writes back what a batch of its format omits
     keeps_encoding = False
-    adds: frozenset[str] = frozenset()  # further kinds of content, when it writes afresh
     has_columns = False  # whether the user may choose them
+    id_prefix = ""  # keeps its ids apart from those in the other files of a folder
 
     def __init__(self, columns: Sequence[str] | None = None) -> None:
         if columns and not self.has_columns:
@@ -72,20 +74,15 @@ class Writer(ABC):
         self.columns = columns
 
     def can_rewrite(self, batch: Batch) -> bool:
-        original = batch.original
-        return original is not None and bool(original.rewrite) and original.format == self.format
+        return batch.original is not None and batch.original.format == self.format
 
     def render(self, batch: Batch) -> Piece:
-        if batch.original and batch.original.rewrite and self.can_rewrite(batch):
+        if batch.original and self.can_rewrite(batch):
             return Piece(batch.original.rewrite(batch, self.columns), batch.starts_file)
         return Piece(self.render_afresh(batch), batch.starts_file)
 
     @abstractmethod
     def render_afresh(self, batch: Batch) -> bytes: ...
-
-    def cells(self, batch: Batch) -> Mapping[str, Strings]:
-        """The columns that reading the output would give."""
-        return {name: column for name, column in batch.columns.items() if name in self.holds}
 
     def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         """The bytes of a whole output."""

@@ -9,13 +9,13 @@ import numpy as np
 
 from ..compiled.jit import helper, kernel
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Original
-from ..data.labels import DETAILS, UPOS
+from ..data.labels import UPOS
 from ..data.strings import Strings, join
 from ..errors import shortened
 from .base import Source
 from .cells import with_details, with_underscores
 from .grid import Grid
-from .streams import AFTER_BLANK_LINE, Chunk, chunks
+from .streams import AFTER_BLANK_LINE, Chunk, blocks, chunks
 
 NAME = "conllu"
 FIELDS = ("id", "word", "lemma", "pos", "tag", "morph", "head", "deprel", "deps", "misc")
@@ -32,7 +32,8 @@ _LEAST_UPOS = 0.6  # with a smaller share of UPOS values, a column is of another
 _ID = re.compile(rf"([0-9]{{1,{_MAX_DIGITS}}})(?:([-.])([0-9]{{1,{_MAX_DIGITS}}}))?")
 _KIND_BY_SIGN = {None: _WORD, "-": _RANGE, ".": _EMPTY_NODE}
 _ZERO, _NINE, _HASH, _HYPHEN = b"09#-"
-_KEYWORD_BYTES = len("#   newpar")  # how far into a comment such a word may end
+_OPENING = re.compile(r"\ufeff?\s*#\s*new(par|doc)(?![^\W_])")
+_KEYWORD_BYTES = len("#    newpar ")  # how much of a comment shows whether it is such a one
 
 
 @helper
@@ -140,26 +141,12 @@ class _Rows:
         sentences = self.sentence_starts.searchsorted(self.words.searchsorted(rows), "right") - 1
         openings = np.full(len(self.sentence_starts), SENTENCE)
         for keyword, opening in ((b"newpar", PARAGRAPH), (b"newdoc", DOCUMENT)):
-            openings[sentences[keywords.contains(keyword)]] = opening
+            found = np.flatnonzero(keywords.contains(keyword))
+            found = found[self.cells(rows[found], "id").test(_OPENING.match)]
+            openings[sentences[found]] = opening
         if starts_file:
             openings[0] = DOCUMENT
         return openings[:-1]
-
-    def extras(self) -> set[str]:
-        notes = {
-            item.partition("=")[0]
-            for cell in self.misc.distinct()
-            for item in cell.strip().split("|")
-            if item not in ("", "_", NO_SPACE)
-        }
-        found = {name.lower() if name.lower() in DETAILS else "notes in MISC" for name in notes}
-        present = {
-            "comments": (self.kinds == _COMMENT).any(),
-            "further columns": not set(self.names) <= set(FIELDS),
-            "empty nodes": (self.kinds == _EMPTY_NODE).any(),
-            "enhanced dependencies": self.cells(self.words, "deps").filled().any(),
-        }
-        return found | {kind for kind, is_present in present.items() if is_present}
 
     def rewrite(self, batch: Batch, _: object) -> bytes:
         has_room = any(name in self.names for name in batch.columns.keys() & {"tag", "pos"})
@@ -185,6 +172,14 @@ class _Rows:
         return join(parts[:-1]).data + data[ends[-1] :]
 
 
+def _is_spaced(misc: Strings) -> np.ndarray:
+    """CorrectSpaceAfter=No, as on a misspelt word, is another note."""
+    spaces = ~misc.contains(NO_SPACE.encode())
+    rows = np.flatnonzero(~spaces & (misc.sizes > len(NO_SPACE)))
+    spaces[rows] = ~misc.take(rows).test(lambda cell: NO_SPACE in map(str.strip, cell.split("|")))
+    return spaces
+
+
 def _batch_of(chunk: Chunk, names: Sequence[str], source: Source) -> Batch:
     rows = _Rows(chunk, names, source)
     lines = rows.words + chunk.first_line
@@ -195,8 +190,8 @@ def _batch_of(chunk: Chunk, names: Sequence[str], source: Source) -> Batch:
         raise source.error(lines[restarts][0], cause)
 
     range_rows, multiwords = rows.ranges()
-    spaces = ~rows.misc.contains(NO_SPACE.encode())
-    spaces[multiwords.stops - 1] &= ~rows.cells(range_rows, "misc").contains(NO_SPACE.encode())
+    spaces = _is_spaced(rows.misc)
+    spaces[multiwords.stops - 1] &= _is_spaced(rows.cells(range_rows, "misc"))
     return Batch(
         rows.fields["word"],
         rows.sentence_starts,
@@ -207,7 +202,7 @@ def _batch_of(chunk: Chunk, names: Sequence[str], source: Source) -> Batch:
         source=source.name,
         first_line=chunk.first_line,
         lines=lines,
-        original=Original(NAME, rows.extras, rows.rewrite),
+        original=Original(NAME, rows.rewrite),
     )
 
 
@@ -232,7 +227,7 @@ def _is_conll_x(batch: Batch) -> bool:
 
 def read(source: Source) -> Iterator[Batch]:
     names, is_conll_x = None, None
-    for chunk in chunks(source, AFTER_BLANK_LINE):
+    for chunk in chunks(source, blocks(source), AFTER_BLANK_LINE):
         names = names or _field_names(chunk, source)
         batch = _batch_of(chunk, names, source)
         if (

@@ -19,19 +19,21 @@ from .conllu import COLUMNS, FIELDS, NAME, NO_SPACE
 _TAIL = 16  # enough of a file's last bytes to see whether it ends with a blank line
 
 
-def _comments(batch: Batch) -> Strings:
+def _comments(batch: Batch, id_prefix: str) -> Strings:
     """The lines before each sentence, in the row of its first word."""
     sentences = np.flatnonzero(np.diff(batch.sentence_starts))
     openings = np.zeros_like(sentences) if batch.openings is None else batch.openings[sentences]
     numbers, opens_doc = numbers_of(batch), np.flatnonzero(openings == DOCUMENT)
-    doc_lines = join(["# newdoc id = ", numerals(numbers.docs[sentences[opens_doc]]), "\n"])
+    doc_lines = join(
+        [f"# newdoc id = {id_prefix}", numerals(numbers.docs[sentences[opens_doc]]), "\n"]
+    )
     marks = [
         scattered(len(sentences), opens_doc, doc_lines),
         either(openings >= PARAGRAPH, "# newpar\n", ""),
     ]
     ids = numerals(numbers.sentences_before + 1 + np.arange(len(sentences)))
     texts = surface_of(batch).sentence_texts().take(sentences)
-    lines = join([*marks, "# sent_id = ", ids, "\n# text = ", texts, "\n"])
+    lines = join([*marks, f"# sent_id = {id_prefix}", ids, "\n# text = ", texts, "\n"])
     return scattered(len(batch), batch.sentence_starts[sentences], lines)
 
 
@@ -45,9 +47,8 @@ def _ranges(batch: Batch, ids: np.ndarray, spaces: np.ndarray) -> Strings:
 
 class ConlluWriter(Writer):
     format = NAME
-    holds = COLUMNS | {*DETAILS, "multiword tokens"}
-    adds = frozenset({"comments"})
-    separates_xpos = rewrites = keeps_encoding = True
+    holds = COLUMNS | set(DETAILS)
+    separates_xpos = keeps_encoding = True
 
     def _field(self, batch: Batch, name: str) -> Strings | str:
         if name not in batch.columns:
@@ -75,7 +76,7 @@ class ConlluWriter(Writer):
         word_spaces[spans(firsts, stops - firsts)] = True  # their token's line says it
         misc = either(word_spaces, "_", NO_SPACE)
 
-        parts: list[Strings | str] = [_comments(batch), _ranges(batch, ids, spaces)]
+        parts: list[Strings | str] = [_comments(batch, self.id_prefix), _ranges(batch, ids, spaces)]
         parts += [numerals(ids), "\t", batch.words]
         for name in FIELDS[2:-1]:
             parts += ["\t", self._field(batch, name)]

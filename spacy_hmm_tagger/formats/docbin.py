@@ -15,7 +15,7 @@ from ..data.labelling import with_checked_labels
 from ..data.labels import DETAILS
 from .base import Piece, Source, Writer
 from .conllu import COLUMNS
-from .docs import ATTRIBUTES, MULTIWORDS, OPENS, DocTable, Interner, sentence_docs
+from .docs import ATTRIBUTES, DocTable, Interner, sentence_docs
 from .streams import open_binary
 
 NAME = "spacy"
@@ -29,17 +29,6 @@ def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
         yield from DocBin().from_bytes(data).get_docs(vocab) if data else ()
     except Exception:  # spaCy and msgpack raise many kinds for foreign bytes
         raise source.error(0, "not a DocBin, or a damaged one") from None
-
-
-def _extras(docs: list[Doc]) -> set[str]:
-    found = set()
-    for doc in docs:
-        present = {"entities": doc.ents, "spans": doc.spans, "categories": doc.cats}
-        found |= {kind for kind, content in present.items() if content}
-        for key in doc.user_data.keys() - {MULTIWORDS, OPENS}:
-            name = str(key[1]).removeprefix("hmm_") if isinstance(key, tuple) and key[1:] else ""
-            found.add(name if name in DETAILS else "user data")
-    return found
 
 
 def _rewrite(table: DocTable, read: Batch, batch: Batch, _: object) -> bytes:
@@ -56,14 +45,13 @@ def read(source: Source) -> Iterator[Batch]:
         batch = table.corpus()
         if starts_file and batch.openings is not None and len(batch):
             batch.openings[0], starts_file = DOCUMENT, False
-        original = Original(NAME, partial(_extras, docs), partial(_rewrite, table, batch))
+        original = Original(NAME, partial(_rewrite, table, batch))
         yield replace(batch, source=source.name, original=original)
 
 
 class DocBinWriter(Writer):
     format = NAME
-    holds = COLUMNS | {*DETAILS, "multiword tokens"}
-    rewrites = True
+    holds = COLUMNS | set(DETAILS)
 
     def render_afresh(self, batch: Batch) -> bytes:
         for column in (batch.words, *batch.columns.values()):

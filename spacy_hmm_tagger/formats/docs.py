@@ -16,6 +16,7 @@ from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords
 from ..data.characters import VISIBLE, properties_of
 from ..data.index import factorized_numbers
 from ..data.labels import DETAILS, cleaned
+from ..data.licences import all_licences, are_licences
 from ..data.quotes import straight_quotes
 from ..data.strings import Strings, numerals
 from ..data.surface import spelled_out
@@ -23,6 +24,7 @@ from ..data.surface import spelled_out
 # Keys of Doc.user_data, for what a treebank has and a Doc has no place for.
 MULTIWORDS = "multiword_tokens"  # the (first, stop, form) of each
 OPENS = "opens"  # "paragraph" or "document", if the Doc's first sentence opens one
+LICENCES = "data_licences"  # in the first Doc of a treebank
 _OPENINGS = {"paragraph": PARAGRAPH, "document": DOCUMENT}
 
 # spaCy's arrays take names sooner than ids.
@@ -128,6 +130,7 @@ class DocTable:
         columns = {"tag": batch.column("tag"), "pos": batch.column("pos"), **batch.columns}
         if np.count_nonzero(rows[:, 1]):
             columns |= self._tree(batch, rows[:, 0].view(np.int64), rows[:, 1])
+        stated = (doc.user_data.get(LICENCES, {}) for doc in self.docs)
         has_spaces = not any(doc.has_unknown_spaces for doc in self.docs if len(doc))
         return replace(
             batch,
@@ -135,6 +138,7 @@ class DocTable:
             spaces=self._spaces() if has_spaces else None,
             multiwords=self._multiwords(batch),
             openings=self._openings(batch),
+            licences=all_licences(filter(are_licences, stated)),
         )
 
     def _spaces(self) -> np.ndarray:
@@ -307,6 +311,8 @@ def sentence_docs(batch: Batch, vocab: Vocab) -> list[Doc]:
             docs[-1].user_data[MULTIWORDS] = [(a - first, b - first, form) for a, b, form in own]
         if batch.openings is not None and batch.openings[sentence] != SENTENCE:
             docs[-1].user_data[OPENS] = opening_names[batch.openings[sentence]]
+    if docs and batch.licences:
+        docs[0].user_data[LICENCES] = dict(batch.licences)
     if docs:
         _write_columns(docs, batch, [name for name in ATTRIBUTES if name in batch.columns], vocab)
     return docs

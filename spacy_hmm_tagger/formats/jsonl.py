@@ -1,42 +1,46 @@
-"""JSON lines: {"text": ...} or {"words": [...], "tags": [...]}. Other keys pass through."""
+"""JSON lines: {"text": ...} or {"words": [...], "tags": [...]}. The rest stays as it is written."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.arrays import owners_of, starts_of
-from ..data.batch import Alternatives, Batch, Original
+from ..data.batch import Batch, Original
 from ..data.labels import DETAILS
 from ..data.numbering import numbers_of
-from ..data.strings import Strings
+from ..data.strings import Strings, join, join_runs, numerals, text_of
 from .base import Source, Writer
 from .cells import with_underscores
-from .streams import AFTER_LINE, chunks
+from .streams import AFTER_LINE, blocks, chunks
 
 NAME = "jsonl"
 KEYS = {"tag": "tags", "pos": "pos", "morph": "morphs", "lemma": "lemmas"}  # by column
 ENDS = "sentence_ends"  # how many of a line's words lie before the end of each sentence
 
-Record = dict[str, object]
+_BETWEEN = re.compile(r"[\s:,]*")
+_read_value, _as_json = json.JSONDecoder().raw_decode, json.JSONEncoder(ensure_ascii=False).encode
 
 
 class _Line(NamedTuple):
     number: int
-    record: Record
-    lists: dict[str, list[str]]  # by column; "word" is missing where the line has raw text
+    text: str
+    record: dict[str, Any]
+    lists: dict[str, list[str]]  # by column; none where the line has raw text
     ends: list[int]
 
 
-def _strings(record: Record, key: str, line: int, source: Source) -> list[str]:
+def _strings(record: Mapping[str, object], key: str, line: int, source: Source) -> list[str]:
     values, kinds = record[key], {str} if key == "words" else {str, type(None)}
     if not isinstance(values, list) or not set(map(type, values)) <= kinds:
         raise source.error(line, f'"{key}" must be a list of strings')
-    return [value or "" for value in values]
+    # Where a line lists features, "" says that a word has none.
+    return values if key == "words" else [value or "_" * (key == "morphs") for value in values]
 
 
 def _parse(text: str, line: int, source: Source) -> _Line:
@@ -48,16 +52,13 @@ def _parse(text: str, line: int, source: Source) -> _Line:
     if not isinstance(record, dict) or record.get("words") is None and text_key not in record:
         cause = f'a line must be an object with "words" or with "{text_key}"'
         raise source.error(line, f"{cause}; --text-column names another key")
-    is_raw = record.get("words") is None or source.reading.text_column in record
-    if is_raw:
+    has_words = isinstance(record.get("words"), list)  # and not their number, say
+    if text_key in record and (source.reading.text_column or not has_words):
         if not isinstance(record[text_key], str | None):
             raise source.error(line, f'"{text_key}" must be a string or null')
         if source.reading.tagged:
             raise source.error(line, 'tags are needed here, so a line must have "words" and "tags"')
-        if ENDS not in record:  # then they are not ours, but a post's own "tags", say
-            taken = [key for key in ("words", *KEYS.values()) if record.get(key) is not None]
-            record.update({f"input_{key}": record.pop(key) for key in taken})
-        return _Line(line, record, {}, [])
+        return _Line(line, text, record, {}, [])
 
     words = _strings(record, "words", line, source)
     lists = {"word": words}
@@ -73,103 +74,138 @@ def _parse(text: str, line: int, source: Source) -> _Line:
     are_numbers = isinstance(ends, list) and all(type(end) is int and end >= 0 for end in ends)
     if not are_numbers or ends != sorted(ends) or ends[-1] != len(words):
         raise source.error(line, f'"{ENDS}" must be rising numbers, up to the number of words')
-    return _Line(line, record, lists, ends)
+    return _Line(line, text, record, lists, ends)
 
 
-def _extras(records: Sequence[Record]) -> set[str]:
-    keys = {key for record in records for key in record} - {"words", ENDS, *KEYS.values()}
-    return {key if key in DETAILS else f'the key "{key}"' for key in keys}
+def _batch_of_words(lines: Sequence[_Line]) -> Batch:
+    def column(name: str) -> Strings:
+        lists = [line.lists.get(name) or [""] * len(line.lists["word"]) for line in lines]
+        return Strings.of_lists(lists)[0]
+
+    words, word_starts = Strings.of_lists([line.lists["word"] for line in lines])
+    record_starts = starts_of(np.array([len(line.ends) for line in lines]))
+    ends = np.array([end for line in lines for end in line.ends])
+    ends += word_starts[owners_of(np.diff(record_starts))]
+    names = [name for name in KEYS if any(name in line.lists for line in lines)]
+    columns = {name: column(name) for name in names}
+    return Batch(words, np.append(0, ends), columns, record_starts=record_starts)
 
 
 def _batch_of(lines: list[_Line], source: Source) -> Batch:
-    """Of lines that all have the same lists."""
-    records, numbers = [line.record for line in lines], np.array([line.number for line in lines])
+    """Of lines that all have words, or all have raw text."""
     if lines[0].lists:
-        batch = Batch.of_sentences([line.lists["word"] for line in lines])
-        names = lines[0].lists.keys() - {"word"}
-        columns = {
-            name: Strings.of_lists([line.lists[name] for line in lines])[0] for name in names
-        }
-        if "morph" in columns:  # where a line lists features, "" says that a word has none
-            columns["morph"] = with_underscores(columns["morph"])
-        word_starts = batch.sentence_starts
-        record_starts = starts_of(np.array([len(line.ends) for line in lines]))
-        ends = (
-            np.concatenate([line.ends for line in lines])
-            + word_starts[owners_of(np.diff(record_starts))]
-        )
-        batch = replace(
-            batch, sentence_starts=np.append(0, ends), columns=columns, record_starts=record_starts
-        )
+        batch = _batch_of_words(lines)
     else:
-        batch = Batch.of_texts(
-            Strings.of(
-                [str(record[source.reading.text_column or "text"] or "") for record in records]
-            )
-        )
+        key = source.reading.text_column or "text"
+        batch = Batch.of_texts(Strings.of([line.record[key] or "" for line in lines]))
+    numbers = np.array([line.number for line in lines])
     return replace(
         batch,
         source=source.name,
         first_line=lines[0].number,
         lines=np.repeat(numbers, np.diff(batch.sentence_starts[batch.record_starts])),
-        original=Original(NAME, partial(_extras, records), partial(_rewrite, records)),
+        original=Original(NAME, partial(_rewrite, lines, batch.columns)),
     )
 
 
 def read(source: Source) -> Iterator[Batch]:
-    for chunk in chunks(source, AFTER_LINE, shrink=4):
-        lines = [_parse(text, number, source) for number, text in chunk.lines() if text.strip()]
-        for _, alike in groupby(lines, lambda line: line.lists.keys()):
+    def kind(line: _Line) -> object:
+        """A tag with no "pos" beside it is learnt otherwise than one with an empty one."""
+        return tuple(line.lists) if source.reading.tagged else bool(line.lists)
+
+    for chunk in chunks(source, blocks(source, shrink=4), AFTER_LINE):
+        lines = [_parse(text.strip(), n, source) for n, text in chunk.lines() if text.strip()]
+        if source.reading.tagged:  # counts and scores do not depend on the order
+            lines.sort(key=lambda line: tuple(line.lists))
+        for _, alike in groupby(lines, kind):
             yield _batch_of(list(alike), source)
 
 
-def _lists(batch: Batch) -> dict[str, Sequence[object]]:
-    """By key, an item for each word."""
-    lists: dict[str, Sequence[object]] = {"words": batch.words.tolist()}
-    lists["tags"] = with_underscores(batch.shown_tags()).tolist()
-    for name, key in KEYS.items():
-        if name != "tag" and name in batch.columns:
-            lists[key] = batch.columns[name].map(lambda cell: "" if cell == "_" else cell).tolist()
-    if "lemma" in batch.columns and batch.labels is not None:  # then "_" is the lemma of "_"
-        lists["lemmas"] = batch.columns["lemma"].tolist()
-    details: Mapping[str, np.ndarray | Alternatives] = batch.details
-    return lists | {name: detail.tolist() for name, detail in details.items()}
+def _arrays(items: Strings, starts: np.ndarray) -> Strings:
+    return join(["[", join_runs(items, starts, ", "), "]"])
 
 
-def _dumped(records: Iterable[Mapping[str, object]]) -> bytes:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    # Half a character, as a cut-off post has it, goes back into the escape that it came in.
-    return lines.encode("utf-8", "backslashreplace")
+def _lists(batch: Batch, starts: np.ndarray, read: Mapping[str, Strings]) -> dict[str, Strings]:
+    """By key, the JSON of the words from each start to the next. Columns as `read` are left out."""
+    columns = {name: cells for name, cells in batch.columns.items() if cells is not read.get(name)}
+    lists = {"words": batch.words}
+    if "tag" in columns or not read:
+        lists["tags"] = with_underscores(batch.shown_tags())
+    for name in filter(columns.__contains__, ("pos", "morph", "lemma")):
+        is_own = name == "lemma" and batch.labels is not None  # then "_" is the lemma of "_"
+        lists[KEYS[name]] = columns[name] if is_own else columns[name].map(lambda c: c * (c != "_"))
+    found = {key: _arrays(cells.map(_as_json), starts) for key, cells in lists.items()}
+    for name, detail in batch.details.items():
+        values = detail.tolist()
+        found[name] = Strings.of([_as_json(values[a:b]) for a, b in pairwise(starts.tolist())])
+    return found
 
 
-def _rewrite(records: Sequence[Record], batch: Batch, _: object) -> bytes:
+def _encoded(text: str) -> bytes:
+    """Half a character, as a cut-off post has it, goes back into the escape that it came in."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _members(text: str) -> Iterator[tuple[str, int, int, int]]:
+    """Each key of an object, where its name starts, and where its value starts and ends."""
+    end = 1
+    while text[start := _skip(text, end)] != "}":
+        key, end = _read_value(text, start)
+        value_start = _skip(text, end)
+        end = _read_value(text, value_start)[1]
+        yield key, start + 1, value_start, end
+
+
+def _skip(text: str, at: int) -> int:
+    return at + len(match[0]) if (match := _BETWEEN.match(text, at)) else at
+
+
+def _with_members(line: _Line, new: dict[str, str]) -> str:
+    """A key of ours gets its new value. A post's own "tags", say, become "input_tags"."""
+    text, record = line.text, line.record
+    is_ours = line.lists or ENDS in record and "words" in record
+    taken = record.keys() & (new.keys() if is_ours else {*new, *KEYS.values()})
+    parts, done, prefix = [], 0, "input_"
+    while any(prefix + key in record for key in taken):
+        prefix += "input_"
+    replaced = {
+        key
+        for key in taken & new.keys()
+        if record[key] is None or is_ours and isinstance(record[key], list)
+    }
+    for key, name_start, start, end in _members(text) if taken else ():
+        if key in replaced:
+            parts += [text[done:start], new[key]]
+            done = end
+        elif key in taken and record[key] is not None:
+            parts += [text[done:name_start], prefix]
+            done = name_start
+    added = (f', "{key}": {value}' for key, value in new.items() if key not in replaced)
+    return "".join([*parts, text[done:-1], *added, "}\n"])
+
+
+def _rewrite(lines: Sequence[_Line], read: Mapping[str, Strings], batch: Batch, _: object) -> bytes:
     assert batch.record_starts is not None
-    lists, starts, rewritten = _lists(batch), batch.sentence_starts.tolist(), []
-    for record, (first, stop) in zip(records, pairwise(batch.record_starts.tolist()), strict=True):
-        own = {key: values[starts[first] : starts[stop]] for key, values in lists.items()}
-        if batch.texts is not None:
-            own[ENDS] = [end - starts[first] for end in starts[first + 1 : stop + 1]]
-        rewritten.append(record | own)
-    return _dumped(rewritten)
+    starts = batch.sentence_starts[batch.record_starts]
+    lists = _lists(batch, starts, read)
+    if batch.texts is None:
+        del lists["words"]
+    else:
+        ends = batch.sentence_starts[1:] - starts[owners_of(np.diff(batch.record_starts))]
+        lists[ENDS] = _arrays(numerals(ends), batch.record_starts)
+    values = {key: cells.tolist() for key, cells in lists.items()}
+    members = ({key: own[n] for key, own in values.items()} for n in range(len(lines)))
+    return _encoded("".join(map(_with_members, lines, members)))
 
 
 class JsonlWriter(Writer):
     format = NAME
     holds = frozenset({*KEYS, *DETAILS})
-    adds = frozenset({'the key "doc"'})
-    rewrites = True
-
-    def cells(self, batch: Batch) -> Mapping[str, Strings]:
-        return {**super().cells(batch), "tag": batch.shown_tags()}
 
     def render_afresh(self, batch: Batch) -> bytes:
         """A line for each sentence. One from raw text says which text it is from."""
-        lists, docs = _lists(batch), numbers_of(batch).docs.tolist()
-        return _dumped(
-            ({} if batch.texts is None else {"doc": doc})
-            | {key: values[first:stop] for key, values in lists.items()}
-            for doc, (first, stop) in zip(
-                docs, pairwise(batch.sentence_starts.tolist()), strict=True
-            )
-            if first < stop
-        )
+        members = _lists(batch, np.unique(batch.sentence_starts), {})
+        if batch.texts is not None:
+            members = {"doc": numerals(numbers_of(batch).docs), **members}
+        parts = [part for key, cells in members.items() for part in (", ", f'"{key}": ', cells)]
+        return _encoded(text_of(join(["{", *parts[1:], "}\n"]).data))

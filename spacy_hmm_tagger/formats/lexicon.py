@@ -1,23 +1,16 @@
 """A lexicon in HunPos's layout: a word, then its tags, with tabs between. Or in TreeTagger's."""
 
 import gzip
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from ..errors import FormatError, shortened
 from ..files import PathLike, is_compressed, refuse_url
 from ..hmm.lexicon import unknown_tag
-from .streams import Chunk, checked_encoding, decoded, unpacking
+from .streams import unpacking, utf8_text
 from .tabular.layout import is_header
 from .tabular.quoting import unquoted
-
-
-def _text(name: str, content: bytes, corpus_encoding: str) -> Chunk:
-    """A lexicon is in UTF-8, whatever the corpus is in; or else it is in the corpus's encoding."""
-    try:
-        return decoded(name, content)
-    except FormatError:
-        return decoded(name, content, checked_encoding(corpus_encoding))
 
 
 def _tags_in(cell: str, known: Collection[str]) -> list[str]:
@@ -29,7 +22,7 @@ def _tags_in(cell: str, known: Collection[str]) -> list[str]:
 
 
 def read_lexicon(
-    path: PathLike, known_tags: Sequence[str], encoding: str = "utf-8", content: bytes | None = None
+    path: PathLike, known_tags: Sequence[str], content: bytes | None = None
 ) -> dict[str, list[str]]:
     """`content` is the file's, if it has been read already. A word with no tags is not limited."""
     refuse_url(path)
@@ -39,8 +32,10 @@ def read_lexicon(
             content = gzip.decompress(content)
     lexicon: dict[str, list[str]] = {}
     known = set(known_tags)
-    for number, line in _text(str(path), content, encoding).lines():
-        word, *cells = unquoted([cell.strip() for cell in line.strip().split("\t")])
+    for number, line in enumerate(re.split(r"\r\n?|\n", utf8_text(str(path), content)), 1):
+        word, *cells = unquoted(
+            [cell.strip() for cell in line.lstrip("\ufeff").strip().split("\t")]
+        )
         if not lexicon and is_header([word, *cells[:1]]) and cells[0] not in known:
             continue
         if not cells and len(fields := word.split()) > 1 and fields[1] in known:

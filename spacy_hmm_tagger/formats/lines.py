@@ -1,7 +1,7 @@
 """The formats with a sentence a line: bare tokens, and word/TAG with its dialects."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from .base import Source, Writer
 from .cells import with_underscores
 from .grid import Grid
 from .sentence_ends import ends_by_punctuation
-from .streams import AFTER_LINE, LINE_END, Chunk, after_last, chunks
+from .streams import AFTER_LINE, LINE_END, Chunk, after_last, blocks, chunks
 
 _SHRINK = 12
 # Penn's .pos files have chunks in brackets, rules between paragraphs, and a notice in a box.
@@ -36,7 +36,9 @@ def _tokens_of(chunk: Chunk, source: Source) -> Batch:
 
 
 def read_tokens(source: Source) -> Iterator[Batch]:
-    return (_tokens_of(chunk, source) for chunk in chunks(source, AFTER_LINE, _SHRINK))
+    return (
+        _tokens_of(chunk, source) for chunk in chunks(source, blocks(source, _SHRINK), AFTER_LINE)
+    )
 
 
 def _split_tokens(batch: Batch, separator: str) -> Batch:
@@ -80,7 +82,7 @@ def read_slash(source: Source) -> Iterator[Batch]:
             data
         )
 
-    for chunk in chunks(source, cut, _SHRINK):
+    for chunk in chunks(source, blocks(source, _SHRINK), cut):
         batch = _tokens_of(chunk, source)
         if separator is None and len(batch):
             is_penn, separator = bool(_PENN.search(chunk.data[: 2**12])), _separator_of(batch.words)
@@ -90,9 +92,6 @@ def read_slash(source: Source) -> Iterator[Batch]:
 class SlashWriter(Writer):
     format = "slash"
     holds = frozenset({"tag"})
-
-    def cells(self, batch: Batch) -> Mapping[str, Strings]:
-        return {"tag": batch.shown_tags()}
 
     def render_afresh(self, batch: Batch) -> bytes:
         tags = with_underscores(batch.shown_tags())

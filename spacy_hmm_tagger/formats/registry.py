@@ -44,7 +44,7 @@ FORMATS = {
             has_columns=True,
         ),
         Format("xml", (".xml",), xml.read, written_as="vertical"),
-        Format("conll", (".conll",), tsv.read_conll, True, has_columns=True),
+        Format("conll", (".conll",), tsv.read, True, has_columns=True),
         Format("csv", (".csv",), csv.read, True, csv.CsvWriter, has_columns=True),
         Format(
             "parquet", (".parquet",), parquet.read, True, parquet.ParquetWriter, has_columns=True

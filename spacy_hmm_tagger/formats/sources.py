@@ -86,8 +86,11 @@ def find_sources(
         if given == STANDARD_INPUT:
             sources.append(source_of(given, "stdin"))
         elif names_treebank(given):
-            files = fetch_treebank(given).files(reading.part)
-            sources.extend(Source(str(p), FORMATS["conllu"], reading, p.name, None) for p in files)
+            treebank = fetch_treebank(given)
+            sources.extend(
+                Source(str(p), FORMATS["conllu"], reading, p.name, licences=treebank.licences)
+                for p in treebank.files(reading.part)
+            )
         elif Path(given).is_dir():
             files = _search(Path(given), wanted, reading.tagged)
             sources.extend(source_of(str(p), str(p.relative_to(given)), given) for p in files)

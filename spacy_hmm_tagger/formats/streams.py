@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import re
-import select
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +15,7 @@ import numpy as np
 from ..errors import FormatError
 from ..files import is_compressed
 from .base import STANDARD_INPUT, Source
+from .pipes import has_more, watched
 
 CHUNK_BYTES = 2**21  # of CoNLL-U; formats with fewer bytes to a word take a part of it
 MAX_CHUNK_BYTES = 2**26
@@ -59,12 +59,19 @@ def unpacking(name: str) -> Iterator[None]:
         raise FormatError.at(name, 0, f"not a whole gzip file ({error})") from None
 
 
+def _standard_input() -> io.BufferedIOBase:
+    if sys.stdin is None:
+        raise ValueError("standard input is closed; name a file")
+    return watched(cast(io.BufferedIOBase, sys.stdin.buffer))
+
+
 @contextmanager
 def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
     with ExitStack() as stack, unpacking(source.name):
-        stream = cast(io.BufferedIOBase, sys.stdin and sys.stdin.buffer)
-        if source.path != STANDARD_INPUT:
-            stream = stack.enter_context(open(source.path, "rb"))
+        if source.path == STANDARD_INPUT:
+            stream = _standard_input()
+        else:
+            stream = watched(stack.enter_context(open(source.path, "rb")))
         if is_compressed(source.path):
             stream = stack.enter_context(gzip.open(stream))
         yield stream
@@ -97,56 +104,14 @@ AFTER_LINE = after_last(LINE_END)
 AFTER_BLANK_LINE = after_last(LINE_END + rb"[ \t]*" + LINE_END)
 
 
-class Undecodable(Exception):
-    """Its argument is the text before the fault, in UTF-8."""
-
-
-class Transcoder:
-    """Turns the blocks of a file into UTF-8. A block may end inside a character."""
-
-    def __init__(self, encoding: str) -> None:
-        self._encoding, self._decoder = encoding, codecs.getincrementaldecoder(encoding)()
-
-    def __call__(self, block: bytes) -> bytes:
-        held = self._decoder.getstate()[0]
-        try:
-            if self._encoding != "utf-8":
-                data = self._decoder.decode(block, not block).encode()
-            elif held or not block.isascii():
-                self._decoder.decode(block, not block)
-                data = (held + block).removesuffix(self._decoder.getstate()[0])
-            else:
-                data = block
-        except UnicodeError as error:
-            before = (held + block)[: getattr(error, "start", 0)]
-            raise Undecodable(before.decode(self._encoding, "ignore").encode()) from None
-        if b"\0" in data:  # as in UTF-16 that is read as UTF-8
-            raise Undecodable(data.partition(b"\0")[0])
-        return data
-
-
-def undecodable(name: str, line: int, encoding: str, block: bytes) -> FormatError:
-    cause = f"this is not {encoding} text; name the file's encoding with --encoding"
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in block:
-        cause += ' (a spreadsheet\'s "Unicode text" needs --encoding utf-16)'
-    return FormatError.at(name, line, cause)
-
-
-def _has_more(stream: io.BufferedIOBase, patience: float) -> bool:
-    try:
-        return bool(select.select([stream], [], [], patience)[0])
-    except (OSError, ValueError):  # it is no pipe, or this system cannot watch one
-        return True
-
-
 def pause_watcher(sources: Iterable[Source]) -> Callable[[], bool]:
     """Tells whether standard input is being read, and has nothing more for now."""
     is_read = any(source.path == STANDARD_INPUT for source in sources)
-    return lambda: is_read and not _has_more(cast(io.BufferedIOBase, sys.stdin.buffer), 0)
+    return lambda: is_read and not has_more(_standard_input(), 0)
 
 
 def is_typed(source: Source) -> bool:
-    return source.path == STANDARD_INPUT and sys.stdin.isatty()
+    return source.path == STANDARD_INPUT and sys.stdin is not None and sys.stdin.isatty()
 
 
 def _read_block(stream: io.BufferedIOBase, size: int) -> tuple[bytes, bool]:
@@ -155,48 +120,70 @@ def _read_block(stream: io.BufferedIOBase, size: int) -> tuple[bytes, bool]:
     while size > 0 and (part := stream.read1(size)):
         parts.append(part)
         size -= len(part)
-        if not _has_more(stream, _PATIENCE if len(part) >= _BULK_BYTES else 0):
+        if not has_more(stream, _PATIENCE if len(part) >= _BULK_BYTES else 0):
             return b"".join(parts), True
     return b"".join(parts), False
 
 
-def parsed(source: Source, parse: Parser[Result], shrink: int = 1) -> Iterator[Result]:
-    """Offer a parser the text that has come, about `shrink` times less than CHUNK_BYTES."""
-    transcode, size = Transcoder(source.reading.encoding), max(CHUNK_BYTES // shrink, 1)
-    held, line = b"", 1
+def blocks(source: Source, shrink: int = 1) -> Iterator[Chunk]:
+    """A file in UTF-8, in blocks about `shrink` times less than CHUNK_BYTES. The last is empty."""
+    encoding, size = source.reading.encoding, max(CHUNK_BYTES // shrink, 1)
+    decoder, line, data = codecs.getincrementaldecoder(encoding)(), 1, b""
     with open_binary(source) as stream:
         while True:
-            block, paused = _read_block(stream, max(size, len(held)))  # doubling keeps it linear
+            # Where tags are needed, no writer waits for an answer.
+            block, paused = (
+                (stream.read(size), False) if source.reading.tagged else _read_block(stream, size)
+            )
+            line += count_lines(data) - (data[-1:] + block[:1] == b"\r\n")
             try:
-                held += transcode(block)
-            except Undecodable as error:
-                line += count_lines(held + error.args[0])
-                raise undecodable(source.name, line, source.reading.encoding, block) from None
-            if held and (found := parse(Chunk(held, line, is_last=not block, paused=paused))):
-                result, end = found
-                line, held = line + count_lines(held, end), held[end:]
-                yield result
-            elif len(held) > MAX_CHUNK_BYTES:
-                raise source.error(line, f"no sentence ends within {MAX_CHUNK_BYTES:,} bytes")
+                data = decoder.decode(block, not block).encode()
+            except UnicodeError as error:
+                data = (
+                    block[: getattr(error, "start", 0)].decode(encoding, "ignore").encode() + b"\0"
+                )
+            if b"\0" in data:  # as in UTF-16 that is read as UTF-8
+                cause = f"this is not {encoding} text; name the file's encoding with --encoding"
+                if b"\0" in block:
+                    cause += ' (a spreadsheet\'s "Unicode text" needs --encoding utf-16)'
+                raise source.error(line + count_lines(data, data.index(b"\0")), cause)
+            yield Chunk(data, line, is_last=not block, paused=paused)
             if not block:
                 return
 
 
-def chunks(source: Source, cut: Cut, shrink: int = 1) -> Iterator[Chunk]:
+def parsed(source: Source, text: Iterable[Chunk], parse: Parser[Result]) -> Iterator[Result]:
+    """Offer a parser the text that has come, less what it has taken."""
+    held, line, size, wanted = [], 1, 0, 0
+    for block in text:
+        held.append(block.data)
+        size += len(block.data)
+        if not size or size < wanted and not (block.paused or block.is_last):
+            continue
+        data = b"".join(held)
+        if found := parse(block._replace(data=data, first_line=line)):
+            result, end = found
+            line, data = line + count_lines(data, end), data[end:]
+            yield result
+        elif size > MAX_CHUNK_BYTES:
+            raise source.error(line, f"no sentence ends within {MAX_CHUNK_BYTES:,} bytes")
+        held, size, wanted = [data], len(data), 2 * len(data)  # doubling keeps the time linear
+
+
+def chunks(source: Source, text: Iterable[Chunk], cut: Cut) -> Iterator[Chunk]:
     """The text of a file, cut where a function says."""
 
     def parse(chunk: Chunk) -> tuple[Chunk, int] | None:
         end = len(chunk.data) if chunk.is_last else cut(chunk.data)
         return (chunk._replace(data=chunk.data[:end]), end) if end else None
 
-    return parsed(source, parse, shrink)
+    return parsed(source, text, parse)
 
 
-def decoded(name: str, content: bytes, encoding: str = "utf-8") -> Chunk:
-    """A small file, whole."""
-    transcode, data = Transcoder(encoding), b""
+def utf8_text(name: str, content: bytes) -> str:
+    """Of a small file that has no other encoding."""
     try:
-        data = transcode(content)
-        return Chunk(data + transcode(b""), 1)
-    except Undecodable as error:
-        raise undecodable(name, 1 + count_lines(data + error.args[0]), encoding, content) from None
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = 1 + count_lines(content, error.start)
+        raise FormatError.at(name, line, "this is not UTF-8 text; save the file as UTF-8") from None

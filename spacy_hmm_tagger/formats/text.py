@@ -8,7 +8,7 @@ import numpy as np
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch
 from ..data.strings import Strings, utf8
 from .base import Source
-from .streams import AFTER_BLANK_LINE, CHUNK_BYTES, after_last, chunks, is_typed
+from .streams import AFTER_BLANK_LINE, CHUNK_BYTES, after_last, blocks, chunks, is_typed
 
 _SHRINK = 12
 TEXT_BYTES = CHUNK_BYTES // _SHRINK
@@ -48,7 +48,9 @@ def read(source: Source) -> Iterator[Batch]:
     first_lines = []
 
     def parts() -> Iterator[bytes]:
-        for chunk in chunks(source, len if is_typed(source) else likely_end, _SHRINK):
+        for chunk in chunks(
+            source, blocks(source, _SHRINK), len if is_typed(source) else likely_end
+        ):
             first_lines.append(chunk.first_line)
             yield chunk.data
         if not first_lines:  # an empty file is an empty text
@@ -60,13 +62,21 @@ def read(source: Source) -> Iterator[Batch]:
         yield replace(batch, source=source.name, first_line=first_lines[0])
 
 
-def _parts_of(data: bytes) -> Iterator[bytes]:
-    start, size = 0, TEXT_BYTES
-    while start + size < len(data):
-        if end := likely_end(data[start : start + size]):
-            yield data[start : start + end]
-        start, size = start + end, TEXT_BYTES if end else 2 * size
-    yield data[start:]
+def _parts_of(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    data, size = b"", TEXT_BYTES
+    for piece in pieces:
+        data, start = data + piece, 0
+        while start + size < len(data):
+            if end := likely_end(data[start : start + size]):
+                yield data[start : start + end]
+            start, size = start + end, TEXT_BYTES if end else 2 * size
+        data = data[start:]
+    yield data
+
+
+def long_text_batches(pieces: Iterable[bytes]) -> Iterator[Batch]:
+    """Of one text that comes in pieces."""
+    return _batches_of_one_text(_parts_of(pieces))
 
 
 def _as_empty(value: object) -> str:
@@ -87,7 +97,7 @@ def text_batches(texts: Iterable[str | None]) -> Iterator[Batch]:
             yield Batch.of_texts(Strings.of(held))
             held, size = [], 0
         if len(text) > TEXT_BYTES:
-            yield from _batches_of_one_text(_parts_of(utf8(text)))
+            yield from long_text_batches([utf8(text)])
         else:
             held.append(text)
             size += len(text) + 1

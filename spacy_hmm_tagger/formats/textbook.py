@@ -6,14 +6,14 @@ from typing import Any
 
 from ..errors import FormatError
 from ..imports import on_demand
-from .streams import decoded
+from .streams import utf8_text
 
 TABLE_ENDINGS = (".json", ".yaml", ".yml")
 _NEEDED = {"start", "transitions", "emissions"}
 
 
 def read_tables(path: str) -> dict[str, Any]:
-    text = decoded(path, Path(path).read_bytes()).data.decode("utf-8-sig")
+    text = utf8_text(path, Path(path).read_bytes())
     try:
         tables = (
             json.loads(text)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import platformdirs
 
+from ..data.licences import Licences, licence_line
 from ..errors import FormatError
 from ..files import PathLike
 from ..hmm.recipe import Recipe
@@ -44,10 +45,13 @@ class Treebank(NamedTuple):
         return self._parts()[0][1]
 
     @property
-    def licence(self) -> str:
-        texts = (path.read_text("utf-8", "replace") for path in self.folder.glob("README*"))
-        stated = _LICENCE.search("\n".join(texts))
-        return f"UD_{self.name} {RELEASE}: {stated[1].strip() if stated else 'none is stated'}"
+    def licences(self) -> Licences:
+        """The README names the licence, the contributors and the copyright."""
+        paths = [*self.folder.glob("README*"), *self.folder.glob("LICENSE*")]
+        text = "\n\n".join(path.read_text("utf-8", "replace") for path in paths)
+        stated = _LICENCE.search(text)
+        name = stated[1].strip() if stated else "none is stated"
+        return {f"UD_{self.name} {RELEASE}: {name}": text}
 
     def files(self, part: str) -> list[Path]:
         files = [self.folder / match[0] for match in self._parts() if match[2] == part]
@@ -66,12 +70,11 @@ def names_treebank(path: PathLike) -> bool:
     return os.fspath(path).startswith(PREFIX) and not os.path.exists(path)
 
 
-def _download(name: str, folder: Path) -> str:
+def _download(name: str, path: Path) -> None:
     host = os.environ.get(MIRROR_VARIABLE, _HOST).rstrip("/")
-    url, pooch = f"{host}/UD_{name}/archive/refs/tags/{RELEASE}.tar.gz", on_demand("pooch")
-    pooch.get_logger().setLevel("WARNING")
+    url = f"{host}/UD_{name}/archive/refs/tags/{RELEASE}.tar.gz"
     try:
-        return str(pooch.retrieve(url, None, path=folder))
+        on_demand("pooch").HTTPDownloader()(url, str(path), None)
     except OSError as error:  # all errors of requests are
         cause = f"could not download {url} ({type(error).__name__}); check the network, "
         cause += f"or name a mirror in {MIRROR_VARIABLE}"
@@ -80,7 +83,7 @@ def _download(name: str, folder: Path) -> str:
         raise FormatError.at(PREFIX + name, 0, cause) from None
 
 
-def _unpack(archive_path: str, folder: Path) -> None:
+def _unpack(archive_path: Path, folder: Path) -> None:
     """Only the parts and the notes, and by their bare names."""
     with tarfile.open(archive_path, "r:gz") as archive:
         for member in archive:
@@ -104,7 +107,8 @@ def fetch_treebank(given: PathLike) -> Treebank:
         return treebank
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=cache) as scratch:
-        archive, draft = _download(treebank.name, Path(scratch)), Path(scratch, "draft")
+        archive, draft = Path(scratch, "archive"), Path(scratch, "draft")
+        _download(treebank.name, archive)
         draft.mkdir()
         try:
             _unpack(archive, draft)
@@ -118,11 +122,11 @@ def fetch_treebank(given: PathLike) -> Treebank:
     return treebank
 
 
-def credited(recipe: Recipe, paths: Iterable[PathLike]) -> Recipe:
-    """With the licences of the treebanks among some inputs, and their language if it has none."""
+def with_treebanks(recipe: Recipe, paths: Iterable[PathLike]) -> Recipe:
+    """Show the licences of the treebanks among some inputs, and take their language."""
     treebanks = [fetch_treebank(path) for path in paths if names_treebank(path)]
     for treebank in treebanks:
-        logging.getLogger(__name__).warning("hmm-tagger: the licence of %s", treebank.licence)
+        licence = licence_line(treebank.licences)
+        logging.getLogger(__name__).warning("hmm-tagger: the licence of %s", licence)
     langs = {treebank.lang for treebank in treebanks}
-    lang = langs.pop() if recipe.lang == "xx" and len(langs) == 1 else recipe.lang
-    return recipe._replace(lang=lang).under(treebank.licence for treebank in treebanks)
+    return recipe._replace(lang=langs.pop()) if recipe.lang == "xx" and len(langs) == 1 else recipe

@@ -2,10 +2,11 @@
 
 import html
 import html.entities
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NoReturn
 from xml.parsers import expat
@@ -16,36 +17,48 @@ from ..data.batch import DOCUMENT, PARAGRAPH, Batch, Original
 from ..data.strings import Strings
 from .base import Source
 from .markup import ALTERNATIVES, BLOCKS, BREAKS, INLINE, SENTENCES
-from .streams import MAX_CHUNK_BYTES, open_binary
+from .streams import CHUNK_BYTES, MAX_CHUNK_BYTES, blocks, open_binary
 from .tabular.vertical import NAME, VerticalWriter
 from .text import TEXT_BYTES, likely_end
 
 _IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 _OPENS, _CLOSES, _ALONE = 1, -1, 0  # what a line of markup does to the depth
+_MAX_DEPTH = 5000
+_BUILT_IN = frozenset({"amp", "lt", "gt", "quot", "apos"})
+_START_TAG = re.compile(rb"""[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*""")
+_REFERENCE = re.compile(rb"&([^#;][^;]*);")
 
 
-@dataclass
+@cache
+def _html_entities() -> str:
+    """They stand in for an external DTD, which is not fetched."""
+    return "".join(
+        f'<!ENTITY {name[:-1]} "{"".join(f"&#38;#{ord(c)};" for c in text)}">'
+        for name, text in html.entities.html5.items()
+        if name.endswith(";") and name[:-1] not in _BUILT_IN
+    )
+
+
 class _Element:
-    name: str  # in lower case, without a prefix
-    parent: "_Element | None"
-    joins_word: bool = False
-    has_text: bool = False  # directly in it
+    def __init__(self, name: str, parent: "_Element | None", joins_word: bool) -> None:
+        self.name = name  # in lower case, without a prefix
+        self.parent, self.joins_word = parent, joins_word
+        self.has_text = False  # directly in it
+        self.depth: int = parent.depth + 1 if parent else 1
+        self.is_in_sentence: bool = name in SENTENCES or bool(parent and parent.is_in_sentence)
 
     @property
     def is_block(self) -> bool:
         """An element of an unknown name is inline if text stands beside it or its parent."""
-        if self.parent and self.parent.has_text and self.name == "title":
-            return False
-        if self.name in BLOCKS or self.name in INLINE or self.name in BREAKS:
-            return self.name in BLOCKS
-        return self.parent is None or not self.parent.has_text and self.parent.is_block
-
-    @property
-    def is_in_sentence(self) -> bool:
-        element: _Element | None = self
-        while element and element.name not in SENTENCES:
-            element = element.parent
-        return element is not None
+        element = self
+        while parent := element.parent:
+            is_known = element.name in BLOCKS or element.name in INLINE or element.name in BREAKS
+            if parent.has_text and (element.name == "title" or not is_known):
+                return False
+            if is_known:
+                break
+            element = parent
+        return element.name in BLOCKS or not (element.name in INLINE or element.name in BREAKS)
 
 
 @dataclass
@@ -65,6 +78,19 @@ class _Markup:
         return " " if self.element.name in BREAKS or parent and parent.name in ALTERNATIVES else ""
 
 
+def _is_decoded(source: Source) -> bool:
+    """Whether --encoding says what the file's declaration otherwise would."""
+    return source.reading.encoding != "utf-8"
+
+
+def _blocks(source: Source) -> Iterator[bytes]:
+    if _is_decoded(source):
+        yield from (block.data for block in blocks(source, CHUNK_BYTES // TEXT_BYTES))
+    else:
+        with open_binary(source) as stream:
+            yield from iter(partial(stream.read, TEXT_BYTES), b"")
+
+
 class _Collector:
     """Gathers the parser's events, and hands them on at the end of a block or a sentence."""
 
@@ -74,8 +100,9 @@ class _Collector:
         self._size = 0
         self._open: _Element | None = None
         self.ready: list[list[str | _Markup]] = []
-        is_named = source.reading.encoding != "utf-8"  # or else the file's declaration says it
-        self.parser = parser = expat.ParserCreate(source.reading.encoding if is_named else None)
+        self._entities, self._has_dtd = set(_BUILT_IN), False
+        self.parser = parser = expat.ParserCreate("utf-8" if _is_decoded(source) else None)
+        parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._text
@@ -84,19 +111,29 @@ class _Collector:
             f"<?{name} {text}?>"
         )
         parser.SkippedEntityHandler = self._unknown_entity
-        parser.ExternalEntityRefHandler = lambda name, *_: self._refuse(
-            "external entities are not read"
-        )
+        parser.EntityDeclHandler = lambda name, *_: self._entities.add(name)
+        parser.ExternalEntityRefHandler = self._external_entity
 
     def _refuse(self, cause: str) -> NoReturn:
         raise self._source.error(self.parser.CurrentLineNumber, cause)
 
-    def _unknown_entity(self, name: str, is_parameter: bool) -> None:
-        """One that an external DTD would define."""
+    def _external_entity(self, context: str | None, *_: object) -> int:
+        if context is not None:
+            self._refuse("external entities are not read")
+        dtd = self.parser.ExternalEntityParserCreate(None, "utf-8")
+        declared, self._has_dtd = self._has_dtd, True
+        return dtd.Parse("" if declared else _html_entities(), True)
+
+    def _unknown_entity(self, name: str, is_parameter: bool = False) -> None:
         if not is_parameter:
-            self._text(
-                html.entities.html5.get(f"{name};") or self._refuse(f"&{name}; is not defined")
-            )
+            self._refuse(f"&{name}; is not defined")
+
+    def _check_attributes(self) -> None:
+        """Under an external DTD, expat drops an unknown entity from an attribute in silence."""
+        written = _START_TAG.match(self.parser.GetInputContext() or b"")
+        for name in _REFERENCE.findall(written[0].replace(b"\0", b"") if written else b""):
+            if name.isascii() and name.decode() not in self._entities:
+                self._unknown_entity(name.decode())
 
     def _add(self, event: str | _Markup, size: int) -> None:
         self._events.append(event)
@@ -110,6 +147,10 @@ class _Collector:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         joins_word = attributes.get("break") == "no"
         self._open = _Element(name.rpartition(":")[2].lower(), self._open, joins_word)
+        if self._open.depth > _MAX_DEPTH:
+            self._refuse(f"elements may nest {_MAX_DEPTH:,} deep at most")
+        if attributes and self._has_dtd:
+            self._check_attributes()
         pairs = "".join(
             f' {key}="{html.escape(value, quote=False).translate(_IN_ATTRIBUTES)}"'
             for key, value in attributes.items()
@@ -224,25 +265,28 @@ def _batch_of(events: list[str | _Markup], source: Source, continues: bool) -> B
         openings=np.array([PARAGRAPH if continues else DOCUMENT]),
         continues_text=continues,
         source=source.name,
-        original=Original(NAME, {"markup"}.copy, partial(_write, markups)),
+        original=Original(NAME, partial(_write, markups)),
     )
 
 
 def _event_lists(source: Source) -> Iterator[list[str | _Markup]]:
     collector, is_empty = _Collector(source), True
-    with open_binary(source) as stream:
-        try:
-            while block := stream.read1(TEXT_BYTES):
-                collector.parser.Parse(block)
-                is_empty = False
-                yield from collector.ready
-                collector.ready.clear()
-            collector.parser.Parse(b"", not is_empty)
-        except (expat.ExpatError, LookupError) as error:
-            cause = str(error).partition(": line")[0]
-            raise source.error(
-                collector.parser.ErrorLineNumber, f"not well-formed XML: {cause}"
-            ) from None
+    parser = collector.parser
+    try:
+        for block in filter(None, _blocks(source)):
+            parser.Parse(block)
+            is_empty = False
+            yield from collector.ready
+            collector.ready.clear()
+        parser.Parse(b"", not is_empty)
+    except expat.ExpatError as error:
+        cause = str(error).partition(": line")[0]
+        raise source.error(parser.ErrorLineNumber, f"not well-formed XML: {cause}") from None
+    except (LookupError, ValueError) as error:
+        if parser.ErrorCode != expat.errors.codes[expat.errors.XML_ERROR_UNKNOWN_ENCODING]:
+            raise
+        cause = f"its declared encoding cannot be read as it is ({error}); name it with --encoding"
+        raise source.error(1, cause) from None
     collector.flush()
     yield from collector.ready
 

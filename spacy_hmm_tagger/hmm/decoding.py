@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..data.arrays import starts_of
 from ..data.batch import BATCH_WORDS, Alternatives, Batch
 from ..data.characters import normalised
+from ..errors import whole_number
 from .decode.forward_backward import backward, forward, sum_by_tag
 from .decode.lattice import Lattice, build_lattice
 from .decode.viterbi import n_best, viterbi
@@ -180,8 +182,7 @@ class Decoding:
 
     def n_best(self, n: int) -> list[tuple[list[str], float]]:
         """The n best sequences of tags, for a batch of one sentence."""
-        if not 0 <= n <= MAX_N_BEST:
-            raise ValueError(f"n must lie between 0 and {MAX_N_BEST:,}; got {n}")
+        n = whole_number(n, "n", 0, MAX_N_BEST)
         if n == 0 or len(self.words) == 0:
             return [([], 0.0)] if n else []
         self._within_limit(self.lattice.node_starts[-1] * n, MAX_NODES // 4, "partial paths")
@@ -197,6 +198,16 @@ class Decoding:
         word = int(np.argmax(np.isneginf(reached)))
         cause = f"every path has probability 0 at {self.batch.words[word]!r}"
         return self.batch.error(word, f"no sequence of tags is possible: {cause}")
+
+
+def in_pieces(tagger: Tagger, batch: Batch) -> Batch:
+    """With a boundary after each BATCH_WORDS of one sequence, so that memory stays flat."""
+    if len(batch) <= BATCH_WORDS or not tagger.tables.prunes:
+        return batch
+    firsts, stops = batch.sentence_starts[:-1], batch.sentence_starts[1:]
+    long = np.flatnonzero(stops - firsts > BATCH_WORDS)
+    cuts = [np.arange(firsts[s], stops[s], BATCH_WORDS) for s in long]
+    return replace(batch, sentence_starts=np.unique(np.concatenate([batch.sentence_starts, *cuts])))
 
 
 def decode(

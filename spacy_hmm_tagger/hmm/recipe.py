@@ -14,7 +14,6 @@ class Recipe(NamedTuple):
     lang: str
     wanted: tuple[str, ...]  # the columns to learn
     smoothing: float = SMOOTHING  # what `textbook` adds to every count
-    licence: str = ""  # of the data, where it is known
 
     @classmethod
     def checked(
@@ -34,8 +33,3 @@ class Recipe(NamedTuple):
                 f"smoothing must lie between 0 and {_MAX_SMOOTHING:g}; got {smoothing}"
             )
         return recipe._replace(smoothing=float(smoothing))
-
-    def under(self, licences: Iterable[str]) -> "Recipe":
-        """With further licences."""
-        every = {*self.licence.split("; "), *licences} - {""}
-        return self._replace(licence="; ".join(sorted(every)))

@@ -27,11 +27,10 @@ class Description:
     tokens: float = 0.0
     unlabelled: float = 0.0
     smoothing: float = SMOOTHING
-    licence: str = ""
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.variant, self.lang, tuple(self.wanted), self.smoothing, self.licence)
+        return Recipe(self.variant, self.lang, tuple(self.wanted), self.smoothing)
 
 
 class Tagger:

@@ -8,7 +8,7 @@ import numpy as np
 from ..data.arrays import owners_of, starts_of
 from ..data.batch import Alternatives, Batch
 from ..data.strings import Strings, concatenate
-from .decoding import decode
+from .decoding import decode, in_pieces
 from .tagger import Tagger
 
 
@@ -67,6 +67,8 @@ def tag(
     needs_posteriors = "confidence" in details or "alternatives" in details
     labels, posteriors, unseen, log_likelihoods = [], [], [], []
     given = _constraining(tagger, batch) if keep else batch
+    if not exact and "log_likelihood" not in details:
+        given = in_pieces(tagger, given)
     for part in decode(tagger, given, exact, keep, labels_only=not details):
         labels.append(part.best_labels())
         part = part.widened() if details else part

@@ -194,13 +194,19 @@ def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exac
     )
     joint = Decoding(tagger, batch.with_columns({"tag": Strings.of(tags)}), joint=True)
     # Given tags may lie outside the pruned lattice, whose P(W) could be below their P(W, T).
-    total = float(Decoding(tagger, batch, exact=True).log_likelihoods()[0])
+    whole = Decoding(tagger, batch, exact=True)
+    total = float(whole.log_likelihoods()[0])
     possible = total > -np.inf
     rivals = [rival for rival in part.n_best(2) if rival[0] != tags] if possible else []
 
+    table = _cells(part, possible)
+    if given:  # the given path may have been pruned, and the paths into it too
+        shown = [{tag, *(cell.tag for cell in own)} for tag, own in zip(tags, table, strict=True)]
+        every = zip(_cells(whole, possible), shown, strict=True)
+        table = [[cell for cell in own if cell.tag in names] for own, names in every]
     state_tags = [tagger.tags[tag] for tag in tagger.state_tag]
     columns = []
-    for i, (cells, token) in enumerate(zip(_cells(part, possible), part.tokens, strict=True)):
+    for i, (cells, token) in enumerate(zip(table, part.tokens, strict=True)):
         mode = MODE_NAMES[token["mode"]] if token["caseless"] else ""
         reasons = tagger.tables.reasons(part.words[i], token, tags[i], state_tags)
         columns.append(Column(words[i], cells, bool(token["form"] < 0), mode, reasons))

@@ -13,7 +13,8 @@ from ..formats.base import STANDARD_INPUT, Source
 from ..imports import on_demand
 from ..model.counts import Counts, count
 from .tagging import Job
-from .writing import Output, write_all
+from .targets import Target
+from .writing import write_all
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -29,14 +30,10 @@ def _absolute(path: str | None) -> str:
     return str(Path(str(path)).absolute())
 
 
-def _for_workers(output: Output) -> Output:
+def _for_workers(target: Target) -> Target:
     """With paths that do not depend on the working folder."""
-    target, replacement = output
     sources = [replace(source, path=_absolute(source.path)) for source in target.sources]
-    return Output(
-        replace(target, path=_absolute(target.path), sources=sources),
-        replacement and replace(replacement, path=_absolute(target.path)),
-    )
+    return replace(target, path=_absolute(target.path), sources=sources)
 
 
 def _finished(futures: "dict[Future, str]", failures: list[str]) -> Iterator[Any]:
@@ -50,24 +47,24 @@ def _finished(futures: "dict[Future, str]", failures: list[str]) -> Iterator[Any
         future.release()
 
 
-def _tag_file(job: Job, output: Output, scratch: Path) -> None:
-    write_all(job, [output], scratch=scratch)
+def _tag_file(job: Job, target: Target, scratch: Path) -> None:
+    write_all(job, [target], scratch=scratch)
 
 
-def tag_files(address: str, job: Job, outputs: Sequence[Output]) -> list[str]:
+def tag_files(address: str, job: Job, targets: Sequence[Target]) -> list[str]:
     """Tag each file in a task of its own. Returns a message for each file that failed."""
-    if any(output.target.is_stream or len(output.target.sources) > 1 for output in outputs):
+    if any(target.is_stream or len(target.sources) > 1 for target in targets):
         raise ValueError("with --scheduler, each input gets its own output; name a folder with -o")
     # A killed worker leaves its draft behind, so the drafts share a folder that goes at the end.
-    scratch = Path(_absolute(outputs[0].target.path)).parent / f".hmm-tagger-{uuid.uuid4().hex}"
+    scratch = Path(_absolute(targets[0].path)).parent / f".hmm-tagger-{uuid.uuid4().hex}"
     failures: list[str] = []
-    with _connect(address, [output.target.sources[0] for output in outputs]) as client:
+    with _connect(address, [target.sources[0] for target in targets]) as client:
         # As a task, and not scattered, the model can be made again if its worker dies.
         shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
         futures = {}
-        for output in map(_for_workers, outputs):
-            future = client.submit(_tag_file, shared, output, scratch, pure=False)
-            futures[future] = output.target.sources[0].path
+        for target in map(_for_workers, targets):
+            future = client.submit(_tag_file, shared, target, scratch, pure=False)
+            futures[future] = target.sources[0].path
         try:
             list(_finished(futures, failures))
         finally:

@@ -12,7 +12,7 @@ from ..model.opening import english_model, load_model
 from ..segment.rules import SpacyRules
 from ..segment.saving import segmenter_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
-from ..storage.envelope import looks_like_model
+from ..storage.envelope import is_of_kind
 
 
 class Opened(NamedTuple):
@@ -28,7 +28,7 @@ class Opened(NamedTuple):
         if self.pipeline is None:
             return self.model.segmenter_for(lang) if lang else self.model.segmenter
         saved = Path(self.pipeline, PIPELINE_TOKENIZER)
-        if saved.is_file() and looks_like_model(data := saved.read_bytes()):
+        if saved.is_file() and is_of_kind(data := saved.read_bytes()):
             return segmenter_of_bytes(data) or self.model.segmenter
         return by_priors(SpacyRules(lang) if lang else SpacyRules(own_lang, self.pipeline))
 
@@ -60,11 +60,11 @@ def _open(path: str | None) -> Opened:
         raise ValueError(f"{path}: {error}") from None
 
 
-def open_model(path: str | None, lexicon: str | None = None, encoding: str = "utf-8") -> Opened:
+def open_model(path: str | None, lexicon: str | None = None) -> Opened:
     """With no path, the bundled model. The lexicon is added to the model's own."""
     opened = _open(path)
     if lexicon is None:
         return opened
     tagger = opened.model.tagger
-    entries = {**tagger.lexicon.entries, **read_lexicon(lexicon, tagger.tags, encoding)}
+    entries = {**tagger.lexicon.entries, **read_lexicon(lexicon, tagger.tags)}
     return opened._replace(model=opened.model.with_lexicon(entries), files=[*opened.files, lexicon])

@@ -1,20 +1,23 @@
 """Decides where results go, and in which format."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
+from urllib.parse import quote
 
 from ..errors import FormatError
-from ..files import PathLike, descriptor_of, is_compressed, refuse_url
+from ..files import PathLike, is_compressed, is_stream, refuse_url
 from ..formats.base import STANDARD_INPUT, Source, Writer
 from ..formats.registry import FORMATS, TEXT, TSV, ending_of, format_of, writer_for
 from ..formats.sources import report_passed_over
 
 Identity = tuple[int, int]
+_NOT_IN_IDS = re.compile(r"[^\w.-]")
 
 
 def identity(file: PathLike | IO[str] | None) -> Identity | None:
@@ -31,10 +34,11 @@ def source_identity(source: Source) -> Identity | None:
 
 
 class Wanted(NamedTuple):
-    """What --to and --to-columns say."""
+    """What --to, --to-columns and --force say."""
 
     format: str | None = None
     columns: Sequence[str] | None = None
+    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Target:
     path: str | None  # None is standard output
     writer: Writer
     sources: Sequence[Source]
-    among_inputs: bool = False  # whether it lies in a folder that is read, and was passed over
+    force: bool = False
     recodes: bool = False  # whether it is UTF-8 even where its format keeps the input's encoding
 
     @property
@@ -60,7 +64,7 @@ class Target:
 
     @property
     def is_stream(self) -> bool:
-        return self.path is None or descriptor_of(self.path) is not None
+        return self.path is None or is_stream(self.path)
 
 
 def _writer(wanted: Wanted, path: str | None, sources: Sequence[Source]) -> Writer:
@@ -87,11 +91,14 @@ def _one_target(sources: Sequence[Source], path: str | None, wanted: Wanted) -> 
         own = []
     report_passed_over([source.path for source in own], "this command's output")
     kept = [source for source in sources if source not in own]
-    return Target(path, _writer(wanted, path, kept), kept, among_inputs=bool(own))
+    return Target(path, _writer(wanted, path, kept), kept, wanted.force)
 
 
 def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[Path, Writer]:
     writer, file = _writer(wanted, None, [source]), Path(folder, source.relative)
+    writer.id_prefix = (
+        _NOT_IN_IDS.sub(lambda match: quote(os.fsencode(match[0]), ""), source.relative) + "-"
+    )
     known = FORMATS[writer.format]
     if format_of(file) is not known:
         ending = known.endings[0] + (".gz" if is_compressed(file) else "")
@@ -124,7 +131,7 @@ def _target_each(sources: Sequence[Source], folder: str, wanted: Wanted) -> list
             raise FormatError(
                 f"{source.path} and {rival.path} would both end up as {file}; rename one"
             )
-        targets[out] = Target(str(file), writer, [source], among_inputs=out in skipped)
+        targets[out] = Target(str(file), writer, [source], wanted.force)
     return list(targets.values())
 
 

@@ -35,7 +35,7 @@ def recipe_for(
         variant or usual.variant, lang or usual.lang, labels or usual.wanted, smoothing
     )
     smoothing = usual.smoothing if smoothing is None else smoothing
-    return recipe._replace(smoothing=smoothing, licence=usual.licence)
+    return recipe._replace(smoothing=smoothing)
 
 
 def untagged_sources(paths: Sequence[str], format_name: str | None, encoding: str) -> list[Source]:

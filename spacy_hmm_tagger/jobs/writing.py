@@ -1,100 +1,75 @@
 """Streams batches from their sources through a job into their outputs."""
 
 import codecs
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import IO, NamedTuple
 
 from ..data.batch import Batch
 from ..data.numbering import Numbering
-from ..files import replacing_maybe_compressed
+from ..files import head_of, replacing_maybe_compressed, standard_output
 from ..formats.base import Piece, Source
 from ..formats.sources import read_all
 from ..formats.streams import pause_watcher
 from ..parallel import in_order
-from .guard import Guard, Replacement
+from . import guard
 from .tagging import Job
 from .targets import Target
 
 Read = Callable[[Sequence[Source]], Iterable[Batch]]
 
 
-class Output(NamedTuple):
-    """A target that the guard has passed so far."""
-
-    target: Target
-    replacement: Replacement | None = None
-
-
-def checked_outputs(
-    job: Job, targets: Sequence[Target], other_inputs: Sequence[str], force: bool
-) -> list[Output]:
-    """All outputs are checked before any is written."""
-    guard = Guard([source for target in targets for source in target.sources], other_inputs, force)
-    outputs = []
-    for target in targets:
-        prepare = partial(job.prepare, writer=target.writer)
-        replacement = guard.check_corpus(target, job.promised(target.writer), prepare)
-        outputs.append(Output(target, replacement))
-    return outputs
+def _encoded(contents: Iterable[bytes], encoding: str) -> Iterable[bytes]:
+    if encoding == "utf-8":
+        return contents
+    return codecs.iterencode(map(bytes.decode, contents), encoding)
 
 
-@contextmanager
-def _opened(output: Output, scratch: Path | None) -> Iterator[IO[bytes]]:
-    if output.target.path is None:
-        yield sys.stdout.buffer
-    else:
-        approve = output.replacement.approve if output.replacement else None
-        with replacing_maybe_compressed(output.target.path, scratch, approve) as stream:
-            yield stream
-
-
-def write(output: Output, pieces: Iterable[Piece], scratch: Path | None = None) -> None:
-    encoding = output.target.encoding
-    encode = codecs.getincrementalencoder(encoding)().encode
-    with _opened(output, scratch) as stream:
-        for content in output.target.writer.joined(pieces):
-            stream.write(content if encoding == "utf-8" else encode(content.decode()))
-            if output.target.is_stream:
+def write(target: Target, pieces: Iterable[Piece], scratch: Path | None = None) -> None:
+    path, contents, approve = target.path, target.writer.joined(pieces), None
+    if path is not None and not target.force:
+        approve = guard.watch(path)
+        if head_of(path):
+            if not guard.fills_in_place(target):
+                return guard.require_same(path, _encoded(contents, target.encoding))
+            contents = guard.only_filling(target, contents)
+    opened = replacing_maybe_compressed(path, scratch, approve) if path else standard_output()
+    with opened as stream:
+        is_stream = target.is_stream
+        for content in _encoded(contents, target.encoding):
+            stream.write(content)
+            if is_stream:
                 stream.flush()
 
 
-def _numbered(tasks: Iterable[tuple[Output, Batch]]) -> Iterator[tuple[Output, Batch]]:
+def _numbered(tasks: Iterable[tuple[Target, Batch]]) -> Iterator[tuple[Target, Batch]]:
     for _, own in groupby(tasks, lambda task: id(task[0])):
         number = Numbering()
-        for output, batch in own:
-            yield output, number(batch)
+        for target, batch in own:
+            yield target, number(batch)
 
 
 def write_all(
     job: Job,
-    outputs: Sequence[Output],
+    targets: Sequence[Target],
     read: Read = read_all,
     n_jobs: int = 1,
     scratch: Path | None = None,
 ) -> None:
     """One stream runs over all outputs, so that many small files are as quick as one."""
 
-    def run(task: tuple[Output, Batch]) -> tuple[Output, Batch]:
-        output, before = task
-        after = job.run(before, output.target.writer)
-        if output.replacement:
-            output.replacement.check(before, after)
-        return output, after
+    def run(task: tuple[Target, Batch]) -> tuple[Target, Batch]:
+        return task[0], job(task[1], task[0].writer)
 
-    def render(task: tuple[Output, Batch]) -> tuple[Output, Piece]:
-        return task[0], task[0].target.writer.render(task[1])
+    def render(task: tuple[Target, Batch]) -> tuple[Target, Piece]:
+        return task[0], task[0].writer.render(task[1])
 
-    tasks = ((output, batch) for output in outputs for batch in read(output.target.sources))
-    has_paused = pause_watcher(source for output in outputs for source in output.target.sources)
+    tasks = ((target, batch) for target in targets for batch in read(target.sources))
+    has_paused = pause_watcher(source for target in targets for source in target.sources)
     numbered = _numbered(in_order(run, tasks, n_jobs, has_paused))
     rendered = in_order(render, numbered, n_jobs, has_paused)
-    unwritten = {id(output): output for output in outputs}
+    unwritten = {id(target): target for target in targets}
     for key, own in groupby(rendered, lambda task: id(task[0])):
         write(unwritten.pop(key), (piece for _, piece in own), scratch)
-    for output in unwritten.values():  # their inputs were empty
-        write(output, (), scratch)
+    for target in unwritten.values():  # their inputs were empty
+        write(target, (), scratch)

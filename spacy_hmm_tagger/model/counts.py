@@ -1,11 +1,12 @@
 """All that training counts in a corpus."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..data.batch import Batch
 from ..data.counting import checked_weight, sum_as_they_come
 from ..data.labelling import labels_of
+from ..data.licences import Licences, all_licences
 from ..data.tally import Tally
 from ..errors import FormatError
 from ..hmm.train.counts import TagCounts
@@ -21,6 +22,7 @@ class Counts:
     tags: TagCounts
     segments: SegmentCounts
     lemmas: Tally
+    licences: Licences = field(default_factory=dict)  # a model file has them, not its counts file
 
     def __len__(self) -> int:
         return len(self.tags) + len(self.segments) + len(self.lemmas)
@@ -33,6 +35,7 @@ class Counts:
             TagCounts.of_batch(batch, labels, word_labels),
             SegmentCounts.of(batch, run),
             count_lemmas(batch, labels, word_labels) if has_lemmas else Tally.sum([]),
+            batch.licences,
         )
 
     @classmethod
@@ -41,14 +44,16 @@ class Counts:
             TagCounts.sum([part.tags for part in parts]),
             SegmentCounts.sum([part.segments for part in parts]),
             Tally.sum([part.lemmas for part in parts]),
+            all_licences(part.licences for part in parts),
         )
 
     def in_order(self) -> "Counts":
-        return Counts(self.tags.in_order(), self.segments.in_order(), self.lemmas.in_order())
+        tags, segments = self.tags.in_order(), self.segments.in_order()
+        return Counts(tags, segments, self.lemmas.in_order(), self.licences)
 
     def weighted(self, weight: float) -> "Counts":
         tags, segments = self.tags.weighted(checked_weight(weight)), self.segments.weighted(weight)
-        return Counts(tags, segments, self.lemmas.weighted(weight))
+        return Counts(tags, segments, self.lemmas.weighted(weight), self.licences)
 
     def pack(self) -> Packed:
         section = SectionWriter()

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..data.labels import ALL_COLUMNS, VARIANTS, Label, checked_label
+from ..data.licences import Licences, are_licences
 from ..data.strings import text_of, utf8
 from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
+from ..files import PathLike, head_of, is_stream, replacing, write_whole
 from ..hmm.lexicon import Entries
 from ..hmm.recipe import SMOOTHING
 from ..hmm.saving import pack_parameters, unpack_parameters
@@ -21,24 +23,33 @@ from ..lemma.parameters import LemmaParameters, pack_lemmatizer, unpack_lemmatiz
 from ..segment.parameters import SegmenterParameters, pack_segmenter, unpack_segmenter
 from ..segment.segmenter import Segmenter
 from ..segment.train.estimation import build_segmenter
-from ..storage.envelope import pack_file, unpack_file
+from ..storage.envelope import COUNTS, is_of_kind, pack_file, unpack_file
 from ..storage.fields import SectionReader, SectionWriter
 from .counts import Counts
+from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path, digest_of
 
 _SIZES = ("sentences", "tokens", "unlabelled")
 
 
 def _read_description(stored: object) -> Description:
     types: dict[str, type] = {"variant": str, "lang": str, "wanted": list, "columns": list}
-    types |= {**dict.fromkeys(_SIZES, float), "smoothing": float, "licence": str}
+    types |= {**dict.fromkeys(_SIZES, float), "smoothing": float}
     require_intact(isinstance(stored, dict), "its description is missing")
     assert isinstance(stored, dict)
-    facts: dict[str, Any] = {"smoothing": SMOOTHING, "licence": "", **stored}  # not in version 1
+    facts: dict[str, Any] = {"smoothing": SMOOTHING, **stored}  # not in version 1
+    facts.pop("licence", None)
     require_intact({k: type(v) for k, v in facts.items()} == types, "its description is incomplete")
     named = all(name in ALL_COLUMNS for name in facts["wanted"] + facts["columns"])
     counted = all(0 <= facts[name] < 1e18 for name in (*_SIZES, "smoothing"))
     require_intact(facts["variant"] in VARIANTS and named and counted, "its description is wrong")
     return Description(**facts)
+
+
+def _read_licences(sections: Mapping[str, Any]) -> Licences:
+    names = str(sections["about"].get("licence", "")).split("; ")  # all that version 2 has
+    licences = sections.get("licences", dict.fromkeys(filter(None, names), ""))
+    require_intact(are_licences(licences), "its licences are wrong")
+    return licences
 
 
 def read_labels(sections: Mapping[str, object]) -> list[Label]:
@@ -59,13 +70,25 @@ class Model:
     fitted_counts: Counts | None = None
     fitted_segmenter: SegmenterParameters | None = None
     fitted_lemmatizer: LemmaParameters | None = None
+    licences: Licences = field(default_factory=dict)
     sections: Mapping[str, object] = field(default_factory=dict)
+    counts_file: CountsFile = NO_COUNTS_FILE
 
     @cached_property
     def counts(self) -> Counts | None:
         """None for a model that was made from tables."""
-        packed = self.sections.get("counts")
+        if digest := self.sections.get("counts_digest"):
+            return self.counts_file.counts(digest)
+        packed = self.sections.get("counts")  # where versions 1 and 2 have them
         return self.fitted_counts if packed is None else Counts.unpack(packed)
+
+    @cached_property
+    def _counts_bytes(self) -> bytes | None:
+        """The content of its counts file, if the counts are at hand."""
+        if digest := self.sections.get("counts_digest"):
+            return self.counts_file.data if digest_of(self.counts_file.data) == digest else None
+        packed = self.fitted_counts.pack() if self.fitted_counts else self.sections.get("counts")
+        return None if packed is None else pack_file({"counts": packed}, COUNTS)
 
     @cached_property
     def learnt_segmenter(self) -> SegmenterParameters | None:
@@ -115,11 +138,12 @@ class Model:
         return replace(self, tagger=self.tagger.with_lexicon(entries))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes, counts_file: CountsFile = NO_COUNTS_FILE) -> "Model":
         sections = unpack_file(data)
         about, labels = _read_description(sections.get("about")), [Label(), *read_labels(sections)]
         parameters = unpack_parameters(sections.get("tables"), about.variant, len(labels))
-        model = cls(Tagger(about, labels, parameters), sections=sections)
+        tagger, licences = Tagger(about, labels, parameters), _read_licences(sections)
+        model = cls(tagger, licences=licences, sections=sections, counts_file=counts_file)
         lexicon = text_of(SectionReader(sections.get("lexicon")).text("json"))
         try:
             return model.with_lexicon(json.loads(lexicon))
@@ -133,15 +157,34 @@ class Model:
         labels = SectionWriter()
         labels.labels(self.tagger.labels[1:])
         return {
-            "about": asdict(self.tagger.about),
             "labels": labels.packed,
             "tables": pack_parameters(self.tagger.tables.parameters),
-            "counts": None if self.counts is None else self.counts.pack(),
             "segmenter": self.fitted_segmenter and pack_segmenter(self.fitted_segmenter),
             "lemmatizer": self.fitted_lemmatizer and pack_lemmatizer(self.fitted_lemmatizer),
         }
 
     def to_bytes(self) -> bytes:
+        """Without the counts."""
         lexicon = SectionWriter()
         lexicon.text("json", utf8(json.dumps(self.tagger.lexicon.entries)))
-        return pack_file({**(self.sections or self._packed()), "lexicon": lexicon.packed})
+        sections = dict(self.sections or self._packed())
+        sections.pop("counts", None)
+        if self._counts_bytes:
+            sections["counts_digest"] = digest_of(self._counts_bytes)
+        sections["about"] = asdict(self.tagger.about)
+        sections["licences"] = dict(sorted(self.licences.items()))
+        sections["lexicon"] = lexicon.packed
+        return pack_file(dict(sorted(sections.items())))
+
+    def save(self, path: PathLike, force: bool = False) -> None:
+        """Both files are whole on the disk before either replaces an old one."""
+        counts, beside = self._counts_bytes, counts_path(path)
+        if counts is None or is_stream(path):
+            return write_whole(path, self.to_bytes())
+        if not force and (head := head_of(beside)) and not is_of_kind(head, COUNTS):
+            raise ValueError(f"{beside}: it would be lost under the model's counts; move it away")
+        with replacing(path) as stream:
+            stream.write(self.to_bytes())
+            stream.flush()
+            with replacing(beside, like=path) as counts_stream:
+                counts_stream.write(counts)

@@ -5,16 +5,22 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..compiled.snapshots import kept
+from ..data.licences import Licences
 from ..errors import ModelFileError
 from ..files import ENGLISH, PathLike, refuse_url
 from ..storage.envelope import HEAD_BYTES, MAX_BYTES, unpack_file
+from .counts_file import NO_COUNTS_FILE, CountsFile
 from .model import Model
 
+_ENGLISH_LICENCE = "the English model of spacy-hmm-tagger: CC BY-SA 4.0"
 
-def model_of_bytes(data: bytes, name: str | None = None) -> Model:
+
+def model_of_bytes(
+    data: bytes, name: str | None = None, counts: CountsFile = NO_COUNTS_FILE
+) -> Model:
     """`name` says in an error where the bytes came from."""
     try:
-        return Model.from_bytes(data)
+        return Model.from_bytes(data, counts)
     except ModelFileError as error:
         raise ModelFileError(f"{name}: {error}" if name else str(error)) from None
 
@@ -23,7 +29,7 @@ def load_model(path: PathLike) -> Model:
     refuse_url(path)
     if Path(path).stat().st_size > MAX_BYTES:
         raise ModelFileError(f"{path}: a model file has {MAX_BYTES:,} bytes at most")
-    return model_of_bytes(Path(path).read_bytes(), str(path))
+    return model_of_bytes(Path(path).read_bytes(), str(path), CountsFile.beside(path))
 
 
 class _BundledSections(Mapping[str, object]):
@@ -43,9 +49,13 @@ class _BundledSections(Mapping[str, object]):
         return len(self._sections)
 
 
+def _english_licences() -> Licences:
+    return {_ENGLISH_LICENCE: ENGLISH.with_name("LICENSE.md").read_text("utf-8")}
+
+
 def _ready_english() -> Model:
     loaded = load_model(ENGLISH)
-    parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer
+    parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer, _english_licences()
     model = Model(loaded.tagger, *parts, sections=_BundledSections())
     vars(model).update(segmenter=loaded.segmenter, lemmatizer=loaded.lemmatizer)
     return model
@@ -58,4 +68,4 @@ def english_model() -> Model:
     Users' models are not: they hold their users' words, and others may read the cache.
     """
     with open(ENGLISH, "rb") as stream:
-        return kept(_ready_english, stream.read(HEAD_BYTES))
+        return kept(_ready_english, stream.read(HEAD_BYTES), _english_licences())

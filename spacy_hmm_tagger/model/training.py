@@ -8,6 +8,7 @@ import numpy as np
 from ..data.arrays import sum_by_key
 from ..data.batch import Batch
 from ..data.labels import BARE, UPOS
+from ..data.licences import all_licences
 from ..hmm.recipe import Recipe
 from ..hmm.spelling import fold_case
 from ..hmm.tagger import Tagger
@@ -61,7 +62,7 @@ def fit(counts: Counts, recipe: Recipe) -> Model:
     counts = counts.in_order()
     tagger = estimate(counts.tags, recipe)
     lemmatizer = _learn_lemmas(counts, tagger) if "lemma" in recipe.wanted else None
-    return Model(tagger, counts, learn_to_split(counts), lemmatizer)
+    return Model(tagger, counts, learn_to_split(counts), lemmatizer, counts.licences)
 
 
 def _check_both_sides_count(base: Tagger, more: Counts, merged: Tagger) -> None:
@@ -86,7 +87,7 @@ def update(base: Model, more: Counts, recipe: Recipe) -> Model:
         raise ValueError(
             f"the base model was trained without {min(left_out)}, so it has no counts of it"
         )
-    model = fit(Counts.sum([base.counts, more]), recipe)
+    model = fit(Counts.sum([replace(base.counts, licences=base.licences), more]), recipe)
     had_pos = "pos" in recipe.wanted and "pos" in base.tagger.label_columns
     if had_pos and "pos" not in model.tagger.label_columns:
         tag = min(set(model.tagger.tags) - UPOS)
@@ -112,4 +113,5 @@ def refine(model: Model, untagged: Sequence[Batch], rounds: int | None, anchor: 
     lemmatizer = model.learnt_lemmatizer
     if lemmatizer and counts and tagger.labels != model.tagger.labels:
         lemmatizer = _learn_lemmas(counts, tagger)
-    return Model(tagger, counts, model.learnt_segmenter, lemmatizer)
+    licences = all_licences([model.licences, *(batch.licences for batch in untagged)])
+    return Model(tagger, counts, model.learnt_segmenter, lemmatizer, licences)

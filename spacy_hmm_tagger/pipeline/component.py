@@ -82,6 +82,10 @@ class HMMTagger(Pipe):
         return self._slot.is_filled
 
     @property
+    def has_chosen_model(self) -> bool:
+        return self._slot.is_chosen
+
+    @property
     def labels(self) -> tuple[str, ...]:
         return self._slot.tags()
 
@@ -147,6 +151,11 @@ class HMMTagger(Pipe):
     ) -> None:
         """Fit a new model on the examples' gold tokens."""
         if (counts := count_examples(get_examples, self.wanted, nlp)) is not None:
+            if not counts.tags.labels and self.has_chosen_model:
+                raise ValueError(
+                    f"the training data has no tag or pos. To keep {self.name} as it is, freeze "
+                    f"it, or initialize within `with nlp.select_pipes(disable={self.name!r}):`"
+                )
             self.hmm = HMM(fit(counts, self._recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -12,8 +12,11 @@ from ..api import HMM
 from ..errors import ModelFileError
 from ..files import ENGLISH, PIPELINE_MODEL, write_whole
 from ..formats.lexicon import read_lexicon
+from ..model.counts_file import NO_COUNTS_FILE, CountsFile
 from ..model.model import read_labels
+from ..model.opening import model_of_bytes
 from ..storage.envelope import unpack_file
+from .licences import write_licences
 
 _SETTINGS = "settings.json"
 
@@ -71,30 +74,42 @@ class ModelSlot:
     def _configure(self, model: str | None, lexicon: dict[str, Any] | str | None) -> None:
         self._settings = {"model": model, "lexicon": lexicon}
         self._name, self._data = model, _content(model)
+        self._counts = CountsFile.beside(model) if model else NO_COUNTS_FILE
         self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
 
     @property
     def is_filled(self) -> bool:
         return self._hmm is not None or self._name is not None or self._bundled
 
+    @property
+    def is_chosen(self) -> bool:
+        """Whether its model was named, loaded, assigned or fitted, and is no mere default."""
+        return self.is_filled and not self._bundled
+
+    def __getstate__(self) -> dict[str, object]:
+        """A file of an older format has the counts inside, and a pickle must not."""
+        if self._data is not None:
+            self.get()
+        return {**vars(self), "_data": None, "_counts": NO_COUNTS_FILE}
+
     def get(self) -> HMM:
         if self._hmm is None:
-            self.put(self._open())
+            self._hmm = self._with_lexicon(self._open())
         assert self._hmm is not None
         return self._hmm
 
     def put(self, hmm: HMM) -> None:
+        self._hmm, self._bundled = self._with_lexicon(hmm), False
+
+    def _with_lexicon(self, hmm: HMM) -> HMM:
         if isinstance(self._lexicon, str):
-            hmm = hmm.with_lexicon(
-                read_lexicon(self._lexicon, hmm.tags, content=self._lexicon_data)
-            )
-        elif self._lexicon is not None:
-            hmm = hmm.with_lexicon(self._lexicon)
-        self._hmm = hmm
+            entries = read_lexicon(self._lexicon, hmm.tags, content=self._lexicon_data)
+            return hmm.with_lexicon(entries)
+        return hmm if self._lexicon is None else hmm.with_lexicon(self._lexicon)
 
     def _open(self) -> HMM:
         if self._data is not None:
-            return HMM.from_bytes(self._data, self._name)
+            return HMM(model_of_bytes(self._data, self._name, self._counts))
         if self._name is not None:
             return HMM.load(self._name)
         if self._bundled:
@@ -139,7 +154,6 @@ class ModelSlot:
         hmm = HMM.from_bytes(data, name)
         if lexicon in (None, saved["lexicon"], saved["lexicon_in_config"]):
             self._lexicon = dict(hmm.model.tagger.lexicon.entries) or None
-        self._bundled = False
         self.put(hmm if model in (None, saved["model"]) else self._open())
 
     def to_bytes(self) -> bytes:
@@ -155,6 +169,7 @@ class ModelSlot:
             (folder / PIPELINE_MODEL).unlink(missing_ok=True)
         else:
             write_whole(folder / PIPELINE_MODEL, data)
+        write_licences(folder, {} if data is None else self.get().model.licences)
         write_whole(
             folder / _SETTINGS,
             json.dumps({"fitted": data is not None, "settings": settings}).encode(),

@@ -70,13 +70,14 @@ class Tokenizer:
         self._nlp, self.vocab = nlp, nlp.vocab
         self.segmenter: Segmenter | None = None
 
-    def _fitted(self) -> Segmenter | None:
-        if self.segmenter is not None:
-            return self.segmenter
-        for _, component in self._nlp.components:
+    def _taggers(self) -> Iterator[tuple[str, HMMTagger]]:
+        for name, component in self._nlp.components:
             if isinstance(component, HMMTagger) and component.has_model:
-                return component.hmm.model.segmenter
-        return None
+                yield name, component
+
+    def _fitted(self) -> Segmenter | None:
+        models = (tagger.hmm.model for _, tagger in self._taggers())
+        return self.segmenter or next((model.segmenter for model in models), None)
 
     def __call__(self, text: str) -> Doc:
         data = utf8(text)
@@ -98,7 +99,13 @@ class Tokenizer:
         nlp: Language | None = None,
         **_: Any,
     ) -> None:
-        """Settings that a language has for its usual tokeniser are ignored."""
+        """A fitted tokeniser stays. Settings for the language's usual tokeniser are ignored."""
+        for name, tagger in self._taggers():
+            # Only a default model is about to give way to one of these examples.
+            if tagger.has_chosen_model or name in self._nlp.disabled:
+                self.segmenter = self._fitted()
+        if self.segmenter is not None:
+            return
         counts = count_examples(get_examples, COLUMNS, nlp)
         if counts is None:
             return

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..data.arrays import owners_of, starts_of
 from ..data.batch import PARAGRAPH, Batch
+from ..data.labels import ALL_COLUMNS
 from ..data.numbering import Numbering, table_columns
-from ..data.strings import Strings, concatenate, either, join, text_of
+from ..data.strings import Strings, concatenate, either, join, text_of, utf8
 from ..data.surface import surface_of
-from ..formats.text import text_batches
+from ..formats.text import long_text_batches
 from ..model.annotator import Annotator
 from ..parallel import in_order
 from .evaluation import gold_columns, is_right, percent
@@ -47,12 +48,26 @@ class _Reading(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["_Reading"]) -> "_Reading":
+        """A column that a part lacks is empty there."""
         starts, ends, in_multiword, opens = (
             np.concatenate([p[k] for p in parts]) for k in range(4)
         )
-        names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
-        columns = {name: concatenate([part.columns[name] for part in parts]) for name in names}
+        columns = {
+            name: concatenate(
+                [p.columns.get(name, Strings.repeated("", len(p.ends))) for p in parts]
+            )
+            for name in dict.fromkeys(name for part in parts for name in part.columns)
+        }
         return cls(starts, ends, in_multiword, opens, columns)
+
+    def between(self, start: float, end: float) -> "_Reading":
+        first, stop = self.starts.searchsorted([start, end])
+        columns = {name: column.part(first, stop).packed() for name, column in self.columns.items()}
+        starts, ends, in_multiword, opens = (array[first:stop] for array in self[:4])
+        return _Reading(starts, ends, in_multiword, opens, columns)
+
+    def shifted(self, origin: int) -> "_Reading":
+        return self._replace(starts=self.starts - origin, ends=self.ends - origin)
 
     def spans(self) -> np.ndarray:
         return self.starts << 32 | self.ends
@@ -109,6 +124,7 @@ class RawEvaluation:
     gold: Counter[str] = field(default_factory=Counter)  # by measure
     found: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
+    measures: set[str] = field(default_factory={"tokens", "sentences", "words"}.copy)  # with gold
 
     def _count(self, measure: str, gold: np.ndarray, found: np.ndarray, right: int) -> None:
         self.gold[measure] += len(gold)
@@ -121,13 +137,11 @@ class RawEvaluation:
             self._count(measure, mine, theirs, len(np.intersect1d(mine, theirs)))
         mine, theirs = _aligned(gold, found)
         self._count("words", gold.starts, found.starts, len(mine))
-        for name, column in gold.columns.items():
-            if name != "word" and column.filled().any():
-                wanted = column.take(mine)
-                right = is_right(found.columns[name].take(theirs), wanted)
-                self._count(
-                    name, gold.starts, found.starts, int((right | (wanted.sizes == 0)).sum())
-                )
+        for name in found.columns.keys() - {"word"}:
+            wanted = gold.columns.get(name, Strings.repeated("", len(gold.starts))).take(mine)
+            right = is_right(found.columns[name].take(theirs), wanted) | (wanted.sizes == 0)
+            self._count(name, gold.starts, found.starts, int(right.sum()))
+        self.measures.update(name for name, cells in gold.columns.items() if cells.filled().any())
 
     def summary(self) -> dict[str, object]:
         return {
@@ -136,8 +150,11 @@ class RawEvaluation:
         }
 
     def f1(self) -> dict[str, float]:
+        order = ("tokens", "sentences", "words", *ALL_COLUMNS)
         return {
-            name: 2 * self.right[name] / (n + self.found[name]) for name, n in self.gold.items()
+            name: 2 * self.right[name] / (self.gold[name] + self.found[name])
+            for name in order
+            if name in self.measures and self.gold[name]
         }
 
     def __str__(self) -> str:
@@ -171,28 +188,50 @@ def running_text(batch: Batch) -> tuple[str, np.ndarray, np.ndarray]:
     return text_of(written.data), edges[:-1] + 2 * opens, edges[1:] - surface.spaces
 
 
+def _found_in(batch: Batch) -> _Reading:
+    table, word_starts = table_columns(batch), surface_of(batch).word_starts
+    starts, ends = np.asarray(table["start"]), np.asarray(table["end"])
+    return _Reading.of(
+        batch, starts[word_starts[:-1]], ends[word_starts[1:] - 1], dict(batch.columns)
+    )
+
+
+def _score_file(
+    annotator: Annotator, batches: Iterable[Batch], n_jobs: int, result: RawEvaluation
+) -> None:
+    """The file is one text. It is scored up to where both sides start a sentence, and let go."""
+    gold: list[_Reading] = []
+    found: list[_Reading] = []
+
+    def texts() -> Iterator[bytes]:
+        size = 0
+        for batch in filter(len, batches):
+            text, starts, ends = running_text(batch)
+            columns = gold_columns(annotator.model, batch)
+            gold.append(_Reading.of(batch, size + starts, size + ends, columns))
+            size += len(text)
+            yield utf8(text)
+
+    def score(is_last: bool) -> None:
+        sides = _Reading.joined(gold), _Reading.joined(found)
+        shared = np.intersect1d(*(side.starts[side.opens_sentence] for side in sides))
+        end = np.inf if is_last else shared.max(initial=0)
+        origin = sides[0].starts[0]  # spans are packed into 64 bits
+        result.add(*(side.between(0, end).shifted(origin) for side in sides))
+        gold[:], found[:] = ([side.between(end, np.inf)] for side in sides)
+
+    for batch in map(Numbering(), in_order(annotator, long_text_batches(texts()), n_jobs)):
+        found.append(_found_in(batch))
+        if len(batch):
+            score(is_last=False)
+    if gold:
+        score(is_last=True)
+
+
 def evaluate_raw(
     annotator: Annotator, files: Iterable[Iterable[Batch]], n_jobs: int
 ) -> RawEvaluation:
-    """Each file is one text, and is held in memory."""
     result = RawEvaluation()
     for batches in files:
-        texts, gold, size = [], [], 0
-        for batch in filter(len, batches):
-            text, starts, ends = running_text(batch)
-            gold.append(
-                _Reading.of(batch, size + starts, size + ends, gold_columns(annotator.model, batch))
-            )
-            texts.append(text)
-            size += len(text)
-        found = []
-        for batch in map(Numbering(), in_order(annotator, text_batches(["".join(texts)]), n_jobs)):
-            table, word_starts = table_columns(batch), surface_of(batch).word_starts
-            starts, ends = (
-                np.asarray(table["start"])[word_starts[:-1]],
-                np.asarray(table["end"])[word_starts[1:] - 1],
-            )
-            found.append(_Reading.of(batch, starts, ends, dict(batch.columns)))
-        if gold:
-            result.add(_Reading.joined(gold), _Reading.joined(found))
+        _score_file(annotator, batches, n_jobs, result)
     return result

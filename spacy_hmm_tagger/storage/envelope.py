@@ -6,16 +6,15 @@ from collections.abc import Mapping
 from ..errors import ModelFileError, require_intact
 from ..imports import on_demand
 
-FORMAT = "spacy-hmm-tagger"
-VERSION = 2  # it adds sections to version 1, so one reader opens both
+MODEL, COUNTS = "spacy-hmm-tagger", "hmm-tagger-counts"  # the two kinds of file
+VERSION = 3  # versions differ only in their sections, so one reader opens all
 MAX_BYTES = 2**31  # of a file, and of one unpacked section
 HEAD_BYTES = 128  # a file's checksum lies within so many
-_FIRST_ENTRY = b"\xa6format\xb0" + FORMAT.encode()  # two short strings, in msgpack
 
 
-def looks_like_model(data: bytes) -> bool:
-    """Whether a file starts as a model does: with a small map whose first entry is the format."""
-    return data[1:].startswith(_FIRST_ENTRY)
+def is_of_kind(data: bytes, kind: str = MODEL) -> bool:
+    """Whether a file starts with a small map whose first entry is this format."""
+    return data[1:].startswith(b"\xa6format%c%s" % (0xA0 + len(kind), kind.encode()))  # in msgpack
 
 
 def _unpacked_map(data: bytes) -> dict[str, object]:
@@ -29,17 +28,19 @@ def _unpacked_map(data: bytes) -> dict[str, object]:
     return dict(value)
 
 
-def pack_file(sections: Mapping[str, object]) -> bytes:
+def pack_file(sections: Mapping[str, object], kind: str = MODEL) -> bytes:
     msgpack = on_demand("srsly.msgpack")
     content = msgpack.packb(sections, use_bin_type=True)
     checksum = hashlib.sha256(content).digest()
-    file = {"format": FORMAT, "version": VERSION, "sha256": checksum, "body": content}
+    file = {"format": kind, "version": VERSION, "sha256": checksum, "body": content}
     return bytes(msgpack.packb(file, use_bin_type=True))
 
 
-def unpack_file(data: bytes) -> dict[str, object]:
+def unpack_file(data: bytes, kind: str = MODEL) -> dict[str, object]:
     """A file's sections."""
-    if not looks_like_model(data[:64]):
+    if kind == MODEL and is_of_kind(data[:HEAD_BYTES], COUNTS):
+        raise ModelFileError("this file holds a model's counts; name the model beside it")
+    if not is_of_kind(data[:HEAD_BYTES], kind):
         raise ModelFileError("not a model file of hmm-tagger; `hmm-tagger train` writes one")
     file = _unpacked_map(data)
     version, content = file.get("version"), file.get("body")

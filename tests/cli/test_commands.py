@@ -240,9 +240,10 @@ def test_tagged_conllu_keeps_its_encoding_and_converted_conllu_does_not(cli, enc
     assert Path("utf8.conllu").read_bytes() == conllu("café/_/_").encode()
 
 
-@pytest.mark.parametrize("lexicon_encoding", ["utf-8", "latin-1"])
-def test_a_lexicon_applies_whatever_the_corpus_is_in(cli, lexicon_encoding):
-    lexicon = write("words.tsv", "café\tFW\n".encode(lexicon_encoding))
+def test_a_lexicon_is_utf_8_whatever_the_corpus_is_in(cli):
+    with pytest.raises(ValueError, match="old.tsv, line 2: .*UTF-8"):
+        cli("tag", "--lexicon", write("old.tsv", "a\tDT\ncafé\tFW\n".encode("latin-1")), stdin="a")
+    lexicon = write("words.tsv", "café\tFW\n")
     options = ["--encoding", "latin-1", "--lexicon", lexicon]
     assert cli("tag", write("a.tok", "café".encode("latin-1")), *options) == "café\tFW\n\n"
 

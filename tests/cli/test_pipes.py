@@ -3,13 +3,15 @@
 import select
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
+from contextlib import nullcontext
+from unittest.mock import patch
 
-import nltk
 import pytest
-from helpers import write
-from nltk.tag import HunposTagger
+from helpers import batches, write
+
+from spacy_hmm_tagger.formats import streams
+from spacy_hmm_tagger.formats.base import Source
+from spacy_hmm_tagger.formats.registry import FORMATS
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
@@ -34,18 +36,76 @@ def test_a_pause_is_answered(format, question, jobs):
             assert process.stdout.readline() == b"We/PRP book/VBP\n"
 
 
-@pytest.fixture
-def private_folder():
-    """NLTK runs no program that lies below a shared folder."""
-    with tempfile.TemporaryDirectory(dir=Path.home()) as folder:
-        yield Path(folder)
+@pytest.mark.parametrize(
+    "words", ["Hello", "1,000 2,500", "a form,tag", "text is , here ;", "word tag", "&amp; a;b ."]
+)
+def test_a_hunpos_client_gets_its_first_answer(words):
+    question = (words.replace(" ", "\n") + "\n\n").encode()
+    asked = []
+
+    def client():
+        yield question
+        asked.append("again")
+
+    first = next(batches_through_pipe(client(), "tsv"))
+    assert first.sentences() == [words.split()] and not asked
 
 
-def test_nltks_hunpos_client(sample_model, private_folder, monkeypatch):
-    monkeypatch.setattr(nltk.data, "path", [str(sample_model.parent)])  # where models may lie
-    script = f'#!/bin/sh\nexec "{sys.executable}" -m spacy_hmm_tagger tag --from tsv -m "$1"\n'
-    program = write(private_folder / "hunpos-tag", script)
-    program.chmod(0o700)
-    with HunposTagger(str(sample_model), str(program), encoding="utf-8") as tagger:
-        for _ in range(3):
-            assert tagger.tag(["The", "ferry"]) == [("The", b"DT"), ("ferry", b"NN")]
+def batches_through_pipe(parts, format):
+    """The input pauses after each part, which is asked for only when the reader waits."""
+
+    class Pipe:
+        def read1(self, size):
+            return next(parts, b"")
+
+    with (
+        patch.object(streams, "open_binary", lambda source: nullcontext(Pipe())),
+        patch.object(streams, "has_more", lambda *_: False),
+    ):
+        yield from Source("-", FORMATS[format]).batches()
+
+
+PAUSED = [
+    ("tsv", "My corpus\n\nword\ttag\nWe\tPRP\nran\tVBD\n\nGo\tVB\n"),
+    ("tsv", "Corpus\ntag\tword\nPRP\tWe\n\nVB\tGo\n"),
+    ("tsv", "Corpus,,\n,,\nword,tag,sentence\nWe,PRP,1\nGo,VB,2\n"),
+    ("tsv", "Go,VB\n\nWe,PRP\nran,VBD\n"),
+    ("tsv", "Go VB\n\nWe PRP\nran VBD\n"),
+    ("tsv", "word\tpos\ttag\nGo\tX\tO\n\nWe\tPRP\tO\nAnn\tNNP\tB-PER\n"),
+    ("tsv", "1\tCD\t1\n\nWe\tPRP\twe\nran\tVBD\tran\n"),
+    ("tsv", "id\ttext\n\n1\tWe ran.\n2\tGo on.\n"),
+    ("vertical", 'He\nsaid\n"\nGo\n.\n"\nWe\nran\n.\n'),
+    ("vertical", "<s>\n1\t1\tCD\n</s>\n<s>\nWe\twe\tPRP\nsing\tsing\tVBP\n</s>\n"),
+    ("vertical", "<!-- #vrt positional-attributes: word lemma pos -->\n<s>\nran\t_\t_\n</s>\n"),
+    ("text", 'A title\n\nHe said "Go.\n" We ran.\n\n\nThe end'),
+]
+
+
+@pytest.mark.parametrize("format, content", PAUSED)
+def test_pauses_change_nothing(cli, format, content):
+    def seen(found):
+        words = [batch for batch in found if not batch.is_raw]
+        return (
+            [
+                own
+                for batch in found
+                if batch.is_raw
+                for own in batch.words[0].split("\n\n")
+                if own.strip()
+            ],
+            [sentence for batch in words for sentence in batch.sentences()],
+            *([cell for b in words for cell in b.column(n).tolist()] for n in ("tag", "lemma")),
+        )
+
+    lines = iter(content.encode().splitlines(True))
+    from_pipe, from_file = (
+        list(batches_through_pipe(lines, format)),
+        batches(write("a", content), format),
+    )
+    assert str(seen(from_pipe)).replace("\\n", "") == str(seen(from_file)).replace("\\n", "")
+
+
+def test_a_word_that_proves_to_be_a_title_is_an_error():
+    lines = iter([b"Corpus\n\n", b"word\ttag\nGo\tVB\n\n"])
+    with pytest.raises(ValueError, match="line 3: this is a header"):
+        list(batches_through_pipe(lines, "tsv"))

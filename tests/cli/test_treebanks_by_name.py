@@ -6,8 +6,10 @@ import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pooch
 import pytest
 from helpers import ROOT, SAMPLE, conllu, python
+from spacy.cli.train import train
 
 from spacy_hmm_tagger import HMM
 
@@ -108,3 +110,14 @@ def test_the_project_converts_a_named_treebank(requested, tmp_path):
         HMM.train("corpus/train.spacy").info()["tokens"]
         == HMM.train("ud:Irish-Toy").info()["tokens"]
     )
+    assert "CC BY-NC-SA 4.0" in HMM.train("corpus/train.spacy").info()["licence"]
+
+
+def test_the_licence_reaches_a_trained_pipeline(requested, tmp_path):
+    level = pooch.get_logger().level
+    paths = {"paths.train": "ud:Irish-Toy", "paths.dev": str(SAMPLE / "dev.conllu")}
+    train(ROOT / "configs" / "default.cfg", "trained", overrides=paths)
+    saved = tmp_path / "trained" / "model-last"
+    assert "CC BY-NC-SA 4.0" in json.loads((saved / "meta.json").read_bytes())["license"]
+    assert README in (saved / "hmm_tagger" / "LICENSE").read_text("utf-8")
+    assert pooch.get_logger().level == level

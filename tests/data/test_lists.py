@@ -3,7 +3,7 @@
 import gc
 import sys
 import tracemalloc
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 
 import numpy as np
 import pytest
@@ -52,3 +52,23 @@ def test_tagging_leaks_nothing_and_leaves_its_input(english):
     tracemalloc.stop()
     assert held < 50_000
     assert words == "Zorbs fly to the café .".split()
+
+
+def test_each_sentence_is_read_as_it_comes(toy):
+    sentences = [["the", "dog"], ["Anna", "walks", "."]]
+    expected = toy.tag_many(sentences)
+
+    def grouped(lists):
+        rows = [(number, item) for number, own in enumerate(lists) for item in own]
+        return ((item for _, item in group) for _, group in groupby(rows, lambda row: row[0]))
+
+    def reused(lists):
+        one = []
+        for one[:] in lists:
+            yield one
+
+    for spoiling in (grouped, reused):
+        assert toy.tag_many(spoiling(sentences)) == expected
+        tags = [["N", "N"], ["D", "D", "D"]]
+        assert toy.tag_many(spoiling(sentences), given=spoiling(tags)) == tags
+        assert toy.refined(spoiling(sentences)).to_bytes() == toy.refined(sentences).to_bytes()

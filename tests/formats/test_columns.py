@@ -5,9 +5,10 @@ import sys
 
 import official
 import pytest
-from helpers import SAMPLE, command, conllu, read, write
+from helpers import SAMPLE, batches, command, conllu, read, write
 
 from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.data.batch import DOCUMENT, SENTENCE
 
 EXPECTED = [[("Dogs", "NNS"), ("bark", "VBP")], [("Go", "VB")]]
 CONLL_X = "{}\t{}\t{}\t{}\t{}\t_\t0\tROOT\t_\t_\n"
@@ -128,3 +129,20 @@ def test_a_column_called_text(cli, refused):
 )
 def test_a_table_that_is_no_corpus_is_not_replaced(refused, table):
     assert "--force" in refused("tag", write("s.txt", "We go."), "-o", write("mine.tsv", table))
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["1,000 2,500", "cat dog form,tag bird fish", "cat dog form,tag", "&amp; &lt;", "text a"],
+)
+def test_a_list_of_words_is_those_words(cli, words):
+    assert read(write("a.tsv", words.replace(" ", "\n"))) == [[(word,) for word in words.split()]]
+
+
+def test_only_whole_notes_and_comments_count(cli):
+    row = "{}\t{}" + "\t_" * 7 + "\t{}\n"
+    notes = ["CorrectSpaceAfter=No", "A=b|SpaceAfter=No", "SpaceAfter=Not", "_"]
+    sentence = "".join(row.format(n, "abcd"[n - 1], note) for n, note in enumerate(notes, 1))
+    (batch,) = batches(write("a.conllu", f"{sentence}\n# newparse\n{sentence}\n"))
+    assert batch.spaces.tolist() == [True, False, True, True] * 2
+    assert batch.openings.tolist() == [DOCUMENT, SENTENCE]

@@ -128,3 +128,31 @@ def test_one_long_block_is_streamed(cli):
     write("a.xml", "<t>" + "We <hi>book</hi> flights.\n" * 40_000 + "</t>")
     assert len(batches("a.xml")) > 1
     assert len(ElementTree.fromstring(cli("tag", "a.xml")).findall("s/hi")) == 40_000
+
+
+XHTML = '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "xhtml1-strict.dtd">\n'
+
+
+def test_entities_in_attributes_are_kept(cli):
+    page = XHTML + '<p title="caf&eacute; &lt;&LT;">Caf&eacute;</p>'
+    assert cli("tag", write("a.xml", page)).startswith('<p title="café &lt;&lt;">\n<s>\nCafé\t')
+    with pytest.raises(ValueError, match="a.xml, line 2: &zork; is not defined"):
+        cli("tag", write("a.xml", XHTML + "<p a='>' title='a&zork;'>Go</p>"))
+
+
+def test_deep_nesting(cli):
+    assert "Go\tVB" in cli("tag", write("a.xml", "<x>" * 3000 + "Go" + "</x>" * 3000))
+    with pytest.raises(ValueError, match="a.xml, line 1: .*deep at most"):
+        cli("tag", write("a.xml", "<x>" * 9000))
+
+
+@pytest.mark.parametrize("encoding", ["Shift_JIS", "utf-8-sig", "utf-16", "cp1252"])
+def test_any_encoding_can_be_named(cli, encoding):
+    page = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?><p>§ 3</p>'
+    assert "\n§\t" in cli("tag", write("a.xml", page.encode(encoding)), "--encoding", encoding)
+
+
+@pytest.mark.parametrize("encoding", ["Shift_JIS", "nonsense"])
+def test_a_declared_encoding_that_expat_lacks(cli, encoding):
+    with pytest.raises(ValueError, match="a.xml, line 1: .*--encoding"):
+        cli("tag", write("a.xml", f'<?xml version="1.0" encoding="{encoding}"?><p>Go</p>'))

@@ -2,12 +2,13 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import write
+from helpers import batches, write
 
 TEXTS = ["The geese left. We don’t mind.", None, "", "Été 👍"]
 ROWS = [
@@ -89,3 +90,74 @@ def test_no_cell_of_a_csv_is_a_formula(cli):
     cli("tag", write("a.tok", " ".join(words)), "--to-columns", "sentence,word,tag", "-o", "a.csv")
     assert not any(cell[0] in "=+-@" for cell in pd.read_csv("a.csv")["word"])
     assert json.loads(cli("convert", "a.csv", "-", "--to", "jsonl"))["words"] == words
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.parquet", "a.jsonl"])
+@pytest.mark.parametrize("heading, cells", [("tokens", [3, 2]), ("words", [3, 2]), ("n", [0, 0])])
+def test_a_count_of_tokens_is_not_the_words(cli, name, heading, cells):
+    frame = pd.DataFrame({"doc_id": ["a", "b"], "text": ["We left.", "Go!"], heading: cells})
+    frame.to_csv("a.csv", index=False), frame.to_csv("a.tsv", sep="\t", index=False)
+    frame.to_parquet("a.parquet"), frame.to_json("a.jsonl", orient="records", lines=True)
+    assert cli("tag", name, "--to", "slash") == "We/PRP left/VBD ./.\nGo/VB !/.\n"
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.csv", "doc_id,body,tokens\na,We left now.,4\n"),
+        ("a.csv", "doc_id,text,word\na,We left.,left\nb,Go on.,go\n"),
+        ("a.tsv", "1\tWe left.\n2\tGo on.\n"),
+        ("a.tsv", "key\tbody\n1\tWe left.\n2\tGo on.\n"),
+    ],
+)
+def test_a_table_that_may_hold_texts_is_not_guessed_at(cli, name, content):
+    with pytest.raises(ValueError, match="--text-column"):
+        cli("tag", write(name, content))
+
+
+def test_words_may_have_their_sentence_beside_them(cli):
+    write("a.csv", "sentence,word,text\n1,We,We left\n1,left,We left\n")
+    assert cli("tag", "a.csv", "--to", "slash") == "We/PRP left/VBD\n"
+
+
+@pytest.mark.parametrize(
+    "texts", [['"Go, he said.', "We left.", 'Fine"'], ['"Go," he said.', '"', "We left."]]
+)
+@pytest.mark.parametrize("row", ["{0}\t{1}\n", "{1}\t{0}\n"])
+def test_a_quotation_mark_does_not_join_the_rows_of_a_tsv(cli, texts, row):
+    content = row.format("id", "text") + "".join(row.format(*pair) for pair in enumerate(texts))
+    assert [
+        text for batch in batches(write("a.tsv", content)) for text in batch.words.tolist()
+    ] == texts
+
+
+@pytest.mark.parametrize("order", [["id", "text"], ["text", "id"]])
+def test_a_tsv_that_is_quoted_as_csv(cli, order):
+    texts = ['He said "go".', "Two\nlines", "a\tb c", '"Yes"', "We left."]
+    pd.DataFrame({"id": range(5), "text": texts})[order].to_csv("a.tsv", sep="\t", index=False)
+    assert [text for batch in batches("a.tsv") for text in batch.words.tolist()] == texts
+
+
+def test_jsonl_is_passed_through_as_written(cli):
+    own = '{"a":12345678901234567.89, "b": 1e400,"c":{"d":"\\u00e9"},"a":-0.0,'
+    tagged = cli("tag", write("a.jsonl", own + '"tags":["x"],"unseen":1,"text":"Go"}'), "--unseen")
+    assert tagged.startswith(
+        own + '"input_tags":["x"],"input_unseen":1,"text":"Go", "words": ["Go"]'
+    )
+    tagged = cli("tag", write("b.jsonl", own + '"tags" : [null],"words":["Go"]}'))
+    assert tagged.startswith(own + '"tags" : ["VB"],"words":["Go"], "pos": ["VERB"]')
+
+
+def test_lines_with_and_without_tags_share_a_batch(cli):
+    write("a.jsonl", '{"words": ["Go"], "tags": ["NN"]}\n{"words": ["We"]}\n' * 50)
+    assert len(batches("a.jsonl")) == 1
+    assert cli("tag", "a.jsonl", "--keep-tags", "--to", "slash") == "Go/NN\nWe/PRP\n" * 50
+
+
+@pytest.mark.parametrize("place", [4, 30, 100, -400, -40, -6])
+def test_a_damaged_parquet_file_is_named(cli, place):
+    cli("tag", write("a.txt", "We left. " * 99), "-o", "a.parquet")
+    content = bytearray(Path("a.parquet").read_bytes())
+    content[place : place + 4] = b"\xff" * 4
+    with pytest.raises(ValueError, match="^b.parquet: "):
+        cli("tag", write("b.parquet", bytes(content)))

@@ -78,9 +78,10 @@ def test_the_same_data_gives_the_same_bytes(variant):
         assert HMM.train(other, variant).to_bytes() == expected
 
 
-def test_updating_is_training_on_both(toy):
+def test_updating_is_training_on_both(toy, tmp_path):
     more = toy_corpus(20, seed=3) + [[("zebras", "N"), ("graze", "V"), ("oh", "UH")]]
-    reloaded = HMM.from_bytes(toy.to_bytes())
+    toy.save(tmp_path / "toy.hmm")
+    reloaded = HMM.load(tmp_path / "toy.hmm")
     assert (
         reloaded.updated(more).to_bytes() == HMM.train(toy_corpus() + more, toy.variant).to_bytes()
     )

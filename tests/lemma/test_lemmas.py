@@ -74,7 +74,7 @@ def test_labels_can_leave_lemmas_out(cli, lemma_corpus):
 def test_given_lemmas_are_kept(cli):
     write("a.conllu", "1\tmice\tMAUS" + "\t_" * 7 + "\n2\tleft" + "\t_" * 8 + "\n\n")
     for more, first in (["--keep-tags"], "MAUS"), ([], "mouse"):
-        cli("tag", "a.conllu", *more, "-o", "b.conllu")
+        cli("tag", "a.conllu", *more, "-o", "b.conllu", "--force")
         assert read("b.conllu", "lemma") == [[("mice", first), ("left", "leave")]]
     for overwrite, first in (False, "MAUS"), (True, "mouse"):
         nlp = spacy.blank("en")

@@ -42,7 +42,7 @@ def test_a_cut_or_altered_file_is_refused(toy, data):
 @given(data=st.data())
 def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(toy, data):
     body = unpack_file(toy.to_bytes())
-    section = data.draw(st.sampled_from(["tables", "tables", "tables", "counts", "labels"]))
+    section = data.draw(st.sampled_from(["tables", "tables", "tables", "labels"]))
     name = data.draw(st.sampled_from(sorted(body[section])))
     kind, shape, _ = body[section][name]
     old, new = SectionReader(body[section]), SectionWriter()
@@ -59,7 +59,7 @@ def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(toy, data):
     body[section] |= new.packed
     try:
         hmm = HMM.from_bytes(pack_file(body))
-        tagged = (hmm.updated([]) if section == "counts" else hmm).tag_many(WORDS)
+        tagged = hmm.tag_many(WORDS)
     except ModelFileError as error:
         assert "damaged" in str(error)
     except ValueError as error:  # a textbook model with zeros in it is whole

@@ -49,3 +49,28 @@ def test_a_pipeline_with_a_dollar_in_its_settings(tmp_path):
     nlp = spacy.load(tmp_path)
     assert [token.tag_ for token in nlp("his dog")] == ["PRP$", "VB"]
     assert_behaves(nlp.get_pipe("hmm_tagger").hmm, EXPECTED["trigram"]["saved"])
+
+
+@pytest.mark.parametrize("name", [*VARIANTS, "pipeline"])
+def test_format_2_keeps_its_lemmas_splitting_and_counts(name, tmp_path):
+    folder = SAVED.with_name("format-2")
+    expected = json.loads((folder / "expected.json").read_text("utf-8"))
+    text, expected = expected["text"], expected.get(name, expected["trigram"])
+    if name == "pipeline":
+        shutil.unpack_archive(folder / "pipeline.zip", tmp_path)
+        nlp = spacy.load(tmp_path)
+        assert " ".join(token.text for token in nlp(text)) == expected["words"]
+        opened = nlp.get_pipe("hmm_tagger").hmm
+    else:
+        opened = HMM.load(folder / f"{name}.hmm")
+    opened.save(tmp_path / "new.hmm")
+    sentences = words_of(read_tagged(SAMPLE / "test.conllu"))
+    for hmm in (opened, HMM.load(tmp_path / "new.hmm")):
+        assert hmm.info().items() >= (expected["info"] | {"format": hmm.info()["format"]}).items()
+        assert_behaves(hmm, expected["saved"])
+        assert [" ".join(hmm.lemmas(words)) for words in sentences] == expected["lemmas"]
+        table = hmm.annotate(text)
+        assert " ".join(table["word"]) == expected["words"]
+        assert table["sentence"][-1] + 1 == expected["sentences"]
+        updated = hmm.updated(read_tagged(SAMPLE / "dev.conllu"))
+        assert updated.info().items() >= expected["updated"].items()

@@ -2,6 +2,7 @@ import itertools
 import math
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from helpers import WORKED_EXAMPLE
 
@@ -76,3 +77,26 @@ def test_words_stay_text(toy, tmp_path):
     assert [element.text for element in drawn] == ["<script>", "a&b", "\ufffd[2J"]
     assert explanation._repr_svg_() == (tmp_path / "trellis.svg").read_text("utf-8")
     assert "\x1b" not in str(explanation)
+
+
+def test_given_tags_that_were_pruned_are_in_the_trellis(english):
+    words, tags = "The old man the boats .".split(), "DT JJ VBP DT NNS .".split()
+    assert "VBP" not in [cell.tag for cell in english.explain(words).trace.columns[2].cells]
+    trace = english.explain(words, tags).trace
+    for i, (column, tag) in enumerate(zip(trace.columns, tags, strict=True)):
+        (cell,) = [cell for cell in column.cells if cell.tag == tag]
+        so_far = sum(factor.log_value for factor in trace.factors if factor.position <= i)
+        assert cell.log_forward >= cell.log_viterbi >= so_far - 1e-4
+        assert cell.posterior == pytest.approx(english.posteriors(words, exact=True)[i][tag])
+
+
+@pytest.mark.parametrize("kind", [np.array, iter, tuple])
+def test_any_sequence_of_words_is_explained(toy, kind):
+    words, tags = ["the", "dog"], ["D", "N"]
+    assert str(toy.explain(kind(words), kind(tags))) == str(toy.explain(words, tags))
+
+
+def test_a_fraction_is_no_count(toy):
+    for call in (lambda: toy.nbest(["a"], 2.5), lambda: toy.tag_many([["a"]], jobs=1.5)):
+        with pytest.raises(TypeError, match="whole number"):
+            call()

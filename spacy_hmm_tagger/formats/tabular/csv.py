@@ -5,61 +5,38 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from ...data.batch import Batch, Original
+from ...data.batch import Batch
 from ...data.characters import SEPARATOR, properties_of, stripped
 from ...data.strings import Strings, join
 from ..base import Piece, Source
 from ..grid import Grid
-from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, chunks
+from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, Chunk, blocks, chunks
 from ..text import text_batches
-from .dialects import TOP_LINES, split_line
-from .layout import ADVICE, Layout, is_header, layout_by_header, layout_of, meaning_of, unread_kinds
+from .header import Header, find_header, read_top, split_line
+from .layout import ADVICE, SAMPLE_ROWS, Layout, layout_by_header, layout_of
+from .quoting import unquoted
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
 NAME = "csv"
 _ROWS_AT_ONCE = 30_000
-_DELIMITERS = ",;\t"
+_OPEN_QUOTE = re.compile(r'(?:^|\t)"[^"]*(?:""[^"]*)*$')
 # A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+@\t\r-]")
 _NEEDS_QUOTES = re.compile(r'[",;\r\n\t]|^\s|\s$')
 
 
-class _Top(NamedTuple):
-    delimiter: str
-    header: list[str]
-    n_lines: int  # of a title and the header
-    text_place: int | None = None  # of the column of raw text
-
-
-def _read_top(lines: Sequence[str], source: Source) -> _Top:
+def _header_of(lines: Sequence[str], source: Source) -> Header:
     reading = source.reading
-    text_name = (reading.text_column or "text").lower()
-    rows = [
-        (number, delimiter, [cell.strip() for cell in split_line(line.rstrip("\r\n"), delimiter)])
-        for number, line in enumerate(lines, 1)
-        for delimiter in _DELIMITERS
-    ]
-    for number, delimiter, cells in rows:
-        names = [cell.lower() for cell in cells]
-        if is_header(cells) and not reading.text_column:
-            return _Top(delimiter, cells, number)
-        if text_name in names and not reading.tagged and not reading.columns:
-            if not reading.text_column and {"lemma", "tag"} <= set(map(meaning_of, cells)):
-                cause = "the column 'text' could hold words or whole texts"
-                raise source.error(number, f"{cause}; {ADVICE}, or pass --text-column text")
-            return _Top(delimiter, cells, number, names.index(text_name))
+    if header := find_header(lines, source, is_needed=True):
+        return header
     if reading.columns:
-        delimiter = max(
-            _DELIMITERS, key=lambda d: sum(len(cells) > 1 for _, own, cells in rows if own == d)
-        )
-        return _Top(delimiter, [], 0)
+        delimiter = max(",;\t", key=lambda d: sum(len(split_line(line, d)) > 1 for line in lines))
+        return Header(delimiter, [], 0)
     if reading.tagged:
         raise source.error(1, f"no header names the columns word, tag and sentence; {ADVICE}")
     wanted = reading.text_column or "text"
@@ -67,16 +44,49 @@ def _read_top(lines: Sequence[str], source: Source) -> _Top:
     raise source.error(1, f"{cause}; name the column of raw text with --text-column")
 
 
+def _requoted(lines: Iterator[str], top: Header, source: Source) -> Iterator[str]:
+    """Lines of tsv as csv would quote them. Most programs quote nothing, and some as csv does.
+
+    A quotation mark that stays open runs on only into lines that cannot be rows themselves.
+    """
+    width, is_inside, opened_in_row = len(top.cells), False, False
+    for number, (line, following) in enumerate(pairwise(chain(lines, [""])), top.n_lines + 1):
+        if not is_inside and '"' not in line:
+            yield line
+            continue
+        cells = line.rstrip("\r\n").split("\t")
+        is_open = bool(_OPEN_QUOTE.search("\t".join(cells)))
+        is_before_row = not following or following.count("\t") == width - 1
+        if (
+            is_inside
+            and opened_in_row
+            and len(cells) == width
+            or width == 1
+            and is_open
+            and following
+        ):
+            cause = 'a text that opens with " could end here or run on; save the table as csv'
+            raise source.error(number, cause)
+        if not is_inside and len(cells) == width and (is_before_row or not is_open):
+            yield "\t".join('"' + cell.replace('"', '""') + '"' for cell in unquoted(cells))
+        else:
+            opened_in_row = opened_in_row if is_inside else len(cells) == width
+            is_inside ^= line.count('"') % 2 == 1
+            yield line
+
+
 def _numbered_rows(
-    lines: Iterable[str], top: _Top, source: Source
+    lines: Iterator[str], top: Header, source: Source
 ) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHUNK_BYTES))
     skips_spaces = top.text_place is None  # a text's offsets count from the start of its cell
+    if top.delimiter == "\t" and top.text_place is not None:
+        lines = _requoted(lines, top, source)
     reader = csv.reader(lines, delimiter=top.delimiter, skipinitialspace=skips_spaces, strict=True)
     line = top.n_lines + 1
     try:
         for row in reader:
-            if top.header and any(map(str.strip, row[len(top.header) :])):
+            if top.cells and any(map(str.strip, row[len(top.cells) :])):
                 raise _misfit(top, source, line)
             yield line, row
             line = top.n_lines + reader.line_num + 1
@@ -84,19 +94,18 @@ def _numbered_rows(
         raise source.error(line, f'{error}; a word that is " must be written """"') from None
 
 
-def _misfit(top: _Top, source: Source, line: int) -> ValueError:
-    cause = f"the row does not fit the header's {len(top.header)} columns"
+def _misfit(top: Header, source: Source, line: int) -> ValueError:
+    cause = f"the row does not fit the header's {len(top.cells)} columns"
     return source.error(line, f'{cause}; a cell with {top.delimiter!r} or " in it needs quotes')
 
 
 def _read_texts(
-    rows: Iterator[tuple[int, list[str]]], top: _Top, source: Source
+    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
 ) -> Iterator[Batch]:
     """An empty line is no row, unless the texts are the only column."""
-    place, is_alone = top.text_place or 0, len(top.header) == 1
+    place, is_alone = top.text_place or 0, len(top.cells) == 1
     texts = ("".join(row[place : place + 1]) for _, row in rows if row or is_alone)
-    original = Original(NAME, {"raw texts"}.copy)
-    return (replace(batch, source=source.name, original=original) for batch in text_batches(texts))
+    return (replace(batch, source=source.name) for batch in text_batches(texts))
 
 
 def _unescaped(column: Strings) -> Strings:
@@ -105,11 +114,11 @@ def _unescaped(column: Strings) -> Strings:
 
 
 def _read_words(
-    rows: Iterator[tuple[int, list[str]]], top: _Top, source: Source
+    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
 ) -> Iterator[Batch]:
     finder, layout = SentenceFinder(source), Layout()
     held: list[tuple[int, list[str]]] = []
-    rows = (item for item in rows if item[1] != top.header or not top.header)
+    rows = (item for item in rows if item[1] != top.cells or not top.cells)
     while (more := list(islice(rows, max(_ROWS_AT_ONCE, len(held))))) or held:
         held += more
         lines, grid = np.array([line for line, _ in held]), Grid.of_rows([row for _, row in held])
@@ -119,7 +128,7 @@ def _read_words(
 
         named = source.reading.columns
         layout = layout or (
-            layout_of(named) if named else layout_by_header(top.header, sample, source, top.n_lines)
+            layout_of(named) if named else layout_by_header(top.cells, sample, source, top.n_lines)
         )
         cells = {name: sample(number) for name, number in layout.items()}
         is_word = np.array([any(map(str.strip, row)) for _, row in held])
@@ -132,20 +141,24 @@ def _read_words(
             raise source.error(lines[row], "the word is missing")
         is_boundary = ~is_word & ("sentence" not in layout)
         if taken := finder.take(Rows(cells, is_word, is_boundary, lines), is_last=not more):
-            extras = partial(unread_kinds, sample, len(top.header), layout, top.header)
-            yield replace(taken.batch, original=Original(NAME, extras))
+            yield taken.batch
             del held[: taken.n_rows]
 
 
-def read(source: Source) -> Iterator[Batch]:
-    texts = (io.StringIO(chunk.data.decode(), newline="") for chunk in chunks(source, AFTER_LINE))
-    lines = chain.from_iterable(texts)
-    first_lines = [line.removeprefix("\ufeff") for line in islice(lines, TOP_LINES)]
-    if not "".join(first_lines).strip():
+def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> Iterator[Batch]:
+    """`lines` are the first of the text."""
+    if not "".join(lines).strip() and len(lines) < SAMPLE_ROWS:
         return iter(())
-    top = _read_top(first_lines, source)
-    rows = _numbered_rows(chain(first_lines[top.n_lines :], lines), top, source)
+    top = _header_of(lines, source)
+    parts = (io.StringIO(c.data.decode(), newline="") for c in chunks(source, text, AFTER_LINE))
+    every = chain.from_iterable(parts)
+    every = chain((line.removeprefix("\ufeff") for line in islice(every, 1)), every)
+    rows = _numbered_rows(islice(every, top.n_lines, None), top, source)
     return (_read_words if top.text_place is None else _read_texts)(rows, top, source)
+
+
+def read(source: Source) -> Iterator[Batch]:
+    return read_table(source, *read_top(blocks(source)))
 
 
 def _as_cell(text: str) -> str:

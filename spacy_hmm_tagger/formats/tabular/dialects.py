@@ -1,9 +1,7 @@
 """What the top of a file with a word a line shows: its separator, its header, and any title."""
 
-import csv
 import re
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,29 +11,32 @@ from ...data.strings import Strings
 from ..base import Source
 from ..grid import Grid
 from ..streams import Chunk
-from .layout import Layout, is_header, layout_of
-from .quoting import unquoted
+from .header import find_header, split_line
+from .layout import Layout, has_rival_tags, layout_of
 
-TOP_LINES = 20  # a header is looked for in so many
-_SAMPLE_LINES = 200
 # "#metoo", with a tab or a space and a tag after it, is a word.
 COMMENT = re.compile(r"(# [^\t]*[a-z]|#\w[^\t ]* [a-z=\d])[^\t]*[\t,;]*")
 _CONLL_X = ("_", "word", "lemma", "_", "tag", "_", "head", "deprel")
 _CONLL_X_WIDTHS = (8, 10)
+_TITLE_OR_ROW = re.compile(r"[^\t]+( [^\t]+|[,;][A-Z]+\S?|,|;;)")
 
 
 class Dialect(NamedTuple):
-    delimiter: str = ""  # a comma or a semicolon, under a name that promises tabs
-    at_spaces: bool = False
+    delimiter: str = "\t"  # a space, a comma or a semicolon may stand for it
     header: Sequence[str] = ()
     n_top_lines: int = 0  # of a title and the header
+    text_place: int | None = None
     layout: Layout | None = None
 
-    def grid_of(self, data: bytes, source: Source, first_line: int) -> Grid:
-        if not self.delimiter:
-            return Grid.at_spaces(data) if self.at_spaces else Grid.at_tabs(data)
+    @property
+    def is_csv(self) -> bool:
+        return self.delimiter in ",;"
+
+    def grid_of(self, data: bytes) -> Grid:
+        if not self.is_csv:
+            return Grid.at_spaces(data) if self.delimiter == " " else Grid.at_tabs(data)
         return Grid.of_rows(
-            [split_line(line, self.delimiter) for _, line in Chunk(data, first_line).lines()]
+            [split_line(line, self.delimiter) for _, line in Chunk(data, 1).lines()]
         )
 
     def below_header(self, grid: Grid, first_line: int) -> np.ndarray:
@@ -49,73 +50,53 @@ class Dialect(NamedTuple):
         return is_below
 
 
-def split_line(line: str, delimiter: str) -> list[str]:
-    if delimiter == "\t":
-        return unquoted([cell.strip() for cell in line.split("\t")])
-    if delimiter == " ":
-        return line.split()
-    return next(
-        csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), []
-    )
-
-
-def _n_filled(line: str, delimiter: str) -> int:
-    return sum(map(bool, split_line(line, delimiter)))
-
-
-def _find_header(lines: Sequence[str]) -> Dialect | None:
-    """Above it may stand only what cannot be a row of the table: a title, or comments."""
-    for number, line in enumerate(lines[:TOP_LINES]):
-        for delimiter in "\t,;":
-            cells = split_line(line, delimiter)
-            titles = (top for top in lines[:number] if not top.startswith("#"))
-            if is_header(cells) and all(
-                _n_filled(top, delimiter) < min(len(cells), 3) for top in titles
-            ):
-                return Dialect(delimiter.strip(), header=cells, n_top_lines=number + 1)
-    return None
-
-
 def _splits_evenly(rows: Sequence[str], delimiter: str) -> bool:
     """Whether a separator gives each row a word and something like a tag."""
+    if len(rows) < 2 or not all(delimiter in row for row in rows):
+        return False
     split = [split_line(row, delimiter) for row in rows]
     widths = {len(cells) for cells in split}
-    if len(rows) < 2 or len(widths) > 1 or min(widths) < 2:
+    if len(widths) > 1 or min(widths) < 2:
         return False
-    return delimiter != " " or sum(cells[1] == cells[1].upper() for cells in split) > len(rows) / 2
+    tags = [cells[1] for cells in split if cells[1] and not cells[1][0].isdigit()]
+    return 2 * sum(delimiter != " " or tag == tag.upper() for tag in tags) > len(rows)
 
 
-def find_dialect(top: Chunk, splits_at_spaces: bool) -> Dialect | None:
-    """None while nothing has come that shows it."""
-    lines = [
-        line.rstrip()
-        for _, line in islice(
-            top._replace(data=top.data[: top.data.find(b"\n", 2**14) + 1 or None]).lines(),
-            _SAMPLE_LINES,
-        )
+def _rows_of(lines: Sequence[str]) -> list[str]:
+    return [
+        line.rstrip() for line in lines if line.strip(" \t,;") and not line.startswith("-DOCSTART-")
     ]
-    if dialect := _find_header(lines):
-        return dialect
-    n_comments = next(
-        (n for n, line in enumerate(lines) if line and not COMMENT.fullmatch(line)), len(lines)
-    )
+
+
+def find_dialect(lines: Sequence[str], source: Source) -> Dialect:
+    if header := find_header(lines, source, is_needed=bool(source.reading.text_column)):
+        return Dialect(*header)
+    is_row = (bool(line.strip()) and not COMMENT.fullmatch(line.rstrip()) for line in lines)
+    n_comments = next((n for n, found in enumerate(is_row) if found), len(lines))
     n_comments *= any(lines[:n_comments])
-    rows = [
-        line
-        for line in lines[n_comments:]
-        if line.strip(" \t,;") and not line.startswith("-DOCSTART-")
-    ]
-    is_title = len(rows) < 2 and any(lines) and not top.paused
-    if (is_title or not rows and n_comments) and not top.is_last:
-        return None
-
-    has_tabs = any("\t" in row for row in rows)
-    for delimiter in () if has_tabs else ",;":
-        if _splits_evenly(rows, delimiter):
-            return Dialect(delimiter, n_top_lines=n_comments)
-    at_spaces = not has_tabs and (splits_at_spaces or _splits_evenly(rows, " "))
-    split = [row.split() if at_spaces else row.split("\t") for row in rows]
-    is_conll_x = split and all(
+    rows, delimiter = _rows_of(lines[n_comments:]), "\t"
+    if not any("\t" in row for row in rows):
+        usual = " " if source.format.name == "conll" else "\t"
+        delimiter = next((own for own in ",; " if _splits_evenly(rows, own)), usual)
+    split = (row.split(None if delimiter == " " else "\t") for row in rows)
+    is_conll_x = rows and all(
         len(cells) in _CONLL_X_WIDTHS and cells[0].isdigit() for cells in split
     )
-    return Dialect("", at_spaces, (), n_comments, layout_of(_CONLL_X) if is_conll_x else None)
+    return Dialect(delimiter, (), n_comments, None, layout_of(_CONLL_X) if is_conll_x else None)
+
+
+def can_be_answered(lines: Sequence[str], source: Source) -> bool:
+    """Whether some first lines hold a sentence, and leave no guess for later lines to settle."""
+    dialect = find_dialect(lines, source)
+    below = lines[dialect.n_top_lines :]
+    rows = _rows_of(below)
+    if not rows or below[-1].strip(" \t,;") not in ("", "</s>"):
+        return False
+    if dialect.header:
+        return dialect.text_place is None and not has_rival_tags(dialect.header)
+    if source.reading.columns and "\t" in rows[0]:
+        return True
+    # "My corpus" may be a title, and "dog,NN" a row of another dialect.
+    is_doubtful = all(_TITLE_OR_ROW.fullmatch(row) for row in rows)
+    is_narrow = all(row.count("\t") < 2 and row.count(" ") < 2 for row in rows)
+    return is_narrow and not is_doubtful and not dialect.is_csv

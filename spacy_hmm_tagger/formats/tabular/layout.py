@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...data.characters import LETTER, properties_of
-from ...data.labels import DETAILS, are_upos, cleaned
+from ...data.characters import LETTER, properties_of, stripped
+from ...data.labels import are_upos, cleaned
 from ...data.strings import Strings
 from ...errors import FormatError
 from ..base import Source
@@ -27,11 +27,14 @@ _HEADINGS = {
     "paragraph": rf"par(a|agraph){_ID}?|par{_ID}",
     "doc": rf"(doc|document|file|filename){_ID}?|(text|article|chapter){_ID}",
 }
+_ID_HEADING = re.compile(r"(?i:(\w+[_ .-])?id|docid|idx|url|label)|[a-z]+I[dD]")
 _TAG_HEADINGS = ("xpos", "tag", "tags", "postag", "pos", "upos", "label")  # the likeliest first
 _CHUNK_TAG = re.compile(r"O|[BIESLU]-.+")
 _RELATIONS = frozenset({"nsubj", "obj", "dobj", "root", "ROOT", "amod", "nmod", "SBJ", "NMOD"})
 _ALIKE = 0.25  # if so many of the cells are their words, a column holds lemmas
-_SAMPLE, _FEW = 2000, 50
+SAMPLE_ROWS = 500  # the first, by which columns are told apart
+_FEW = 50
+_LONGEST_WORD = 40  # bytes, as a rule
 ADVICE = "name the columns with --from-columns, as in word,lemma,tag"
 
 
@@ -68,6 +71,21 @@ def is_header(cells: Sequence[str]) -> bool:
     return "word" in meanings and len(meanings) > 1
 
 
+def names_an_id(heading: str) -> bool:
+    return bool(_ID_HEADING.fullmatch(heading.strip()))
+
+
+def has_rival_tags(header: Sequence[str]) -> bool:
+    """Whether the cells must show which column is which."""
+    return list(map(meaning_of, header)).count("tag") > 1
+
+
+def holds_texts(cells: Strings) -> bool:
+    cells = stripped(cells)
+    is_text = cells.contains(b" ") | (cells.sizes > _LONGEST_WORD)
+    return bool(2 * np.count_nonzero(is_text) > np.count_nonzero(cells.sizes))
+
+
 def _tag_columns(header: Sequence[str], sample: Sample, source: Source, line: int) -> Layout:
     """Entities, chunks and positions may stand under such headings too."""
     headings = list(map(_plain, header))
@@ -101,7 +119,7 @@ def layout_by_header(header: Sequence[str], sample: Sample, source: Source, line
 
 
 def holds_lemmas(words: Strings, cells: Strings) -> bool:
-    rows = np.flatnonzero((properties_of(words) & LETTER > 0) & cells.filled())[:_SAMPLE]
+    rows = np.flatnonzero((properties_of(words) & LETTER > 0) & cells.filled())
     pairs = zip(words.take(rows).tolist(), cells.take(rows).tolist(), strict=True)
     return sum(cell in (word, word.lower()) for word, cell in pairs) > _ALIKE * len(rows)
 
@@ -132,25 +150,10 @@ def layout_by_cells(sample: Sample, source: Source, line: int) -> Layout:
         and (third.filled().any() or len(words) > _FEW)
     ):
         raise source.error(line, f"the tags in the second column are nearly the words; {ADVICE}")
+    are_ids = 2 * words.test(re.compile(r"\d").search).sum() >= len(words) == len(words.distinct())
+    if are_ids and (holds_texts(second) or holds_texts(third)):
+        cause = "the rows seem to be texts with ids; put a header such as id<TAB>text above them"
+        raise source.error(line, f"{cause}, pass --text-column, or {ADVICE}")
     if third.filled().any() and len(words) > 1 and words.test(str.isdigit).all():
         raise source.error(line, f"the words in the first column are all numbers; {ADVICE}")
     return layout_of(("word", "tag", "lemma") if holds_lemmas(words, third) else ("word", "tag"))
-
-
-_DETAIL_CELLS = dict(
-    zip(DETAILS, map(re.compile, (r"[01]\.\d{4}", r".+:[01]\.\d{4}", "yes|no")), strict=True)
-)
-
-
-def unread_kinds(
-    sample: Sample, width: int, layout: Layout, header: Sequence[str] = ()
-) -> set[str]:
-    """The kinds of content in the columns that are not read."""
-    kinds = set()
-    for number in set(range(width)) - set(layout.values()):
-        if cells := list(filter(cleaned, sample(number).distinct())):
-            details = (n for n, shape in _DETAIL_CELLS.items() if all(map(shape.fullmatch, cells)))
-            heading = header[number] if number < len(header) else str(number + 1)
-            is_ours = heading in (*WRITTEN, *DETAILS)
-            kinds.add(heading if is_ours else next(details, f"the column {heading}"))
-    return kinds

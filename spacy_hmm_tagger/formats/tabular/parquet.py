@@ -3,13 +3,13 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...data.batch import Alternatives, Batch, Original
-from ...data.labels import DETAILS
+from ...data.batch import Alternatives, Batch
 from ...data.strings import Strings
 from ...data.table import arrow_array
 from ...imports import on_demand
@@ -17,7 +17,8 @@ from ..base import STANDARD_INPUT, Piece, Source
 from ..cells import printed
 from ..streams import open_binary
 from ..text import text_batches
-from .layout import ADVICE, WRITTEN, Layout, layout_by_header, layout_of, meaning_of
+from .header import find_text_column
+from .layout import ADVICE, Layout, layout_by_header, layout_of, meaning_of
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter
 
@@ -49,8 +50,7 @@ def _read_texts(file: "pq.ParquetFile", name: str, source: Source) -> Iterator[B
     arrow = on_demand("pyarrow")
     parts = (arrow.table(part) for part in file.iter_batches(_TEXTS_AT_ONCE, columns=[name]))
     texts = (text for part in parts for text in _strings(part, 0, source).tolist())
-    original = Original(NAME, {"raw texts"}.copy)
-    return (replace(batch, source=source.name, original=original) for batch in text_batches(texts))
+    return (replace(batch, source=source.name) for batch in text_batches(texts))
 
 
 def _read_words(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
@@ -68,30 +68,48 @@ def _read_words(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
             raise source.error(0, "a word is missing")
         rows = Rows(cells, np.ones(len(held), bool), np.zeros(len(held), bool), None)
         if taken := finder.take(rows, is_last=part is None):
-            unread = {name for number, name in enumerate(names) if number not in layout.values()}
-            kinds = {n if n in (*WRITTEN, *DETAILS) else f"the column {n}" for n in unread}
-            yield replace(taken.batch, original=Original(NAME, kinds.copy))
+            yield taken.batch
             held = held.slice(taken.n_rows)
 
 
+def _text_place(file: "pq.ParquetFile", source: Source) -> int | None:
+    names, parts = file.schema_arrow.names, file.iter_batches(_TEXTS_AT_ONCE)
+
+    @cache
+    def top() -> list[dict[str, object]]:
+        return [row for part in islice(parts, 1) for row in part.to_pylist()]
+
+    def sample(number: int) -> Strings:
+        cells = (row[names[number]] for row in top())
+        return Strings.of(["" if cell is None else str(cell) for cell in cells])
+
+    return find_text_column(names, sample, source, 0)
+
+
+def _read_file(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
+    names, reading = file.schema_arrow.names, source.reading
+    if (place := _text_place(file, source)) is not None:
+        return _read_texts(file, names[place], source)
+    if not reading.text_column and (reading.columns or "word" in map(meaning_of, names)):
+        return _read_words(file, source)
+    advice = ADVICE if reading.tagged else "name the one with raw text by --text-column"
+    raise source.error(0, f"its columns are {', '.join(names)}; {advice}")
+
+
 def read(source: Source) -> Iterator[Batch]:
-    arrow, reading = on_demand("pyarrow"), source.reading
+    arrow, parquet = on_demand("pyarrow"), on_demand("pyarrow.parquet")
     with open_binary(source) as stream:
+        whole = (
+            stream
+            if source.path != STANDARD_INPUT and stream.seekable()
+            else io.BytesIO(stream.read())
+        )
         try:
-            is_seekable = source.path != STANDARD_INPUT and stream.seekable()
-            file = on_demand("pyarrow.parquet").ParquetFile(
-                stream if is_seekable else io.BytesIO(stream.read())
+            yield from _read_file(
+                parquet.ParquetFile(whole, page_checksum_verification=True), source
             )
-            names, text_name = file.schema_arrow.names, reading.text_column or "text"
-            if not reading.text_column and (reading.columns or "word" in map(meaning_of, names)):
-                yield from _read_words(file, source)
-            elif text_name in names and not reading.tagged:
-                yield from _read_texts(file, text_name, source)
-            else:
-                advice = ADVICE if reading.tagged else "name the one with raw text by --text-column"
-                raise source.error(0, f"its columns are {', '.join(names)}; {advice}")
-        except arrow.ArrowException as error:
-            raise source.error(0, f"not a whole parquet file ({error})") from None
+        except (arrow.ArrowException, OSError, UnicodeError) as error:
+            raise source.error(0, f"not a whole parquet file ({str(error).strip()})") from None
 
 
 class _Sink(io.RawIOBase):
@@ -150,7 +168,9 @@ class ParquetWriter(ColumnWriter):
         sink, writer = _Sink(), None
         try:
             for table in self._row_groups(pieces):
-                writer = writer or on_demand("pyarrow.parquet").ParquetWriter(sink, table.schema)
+                writer = writer or on_demand("pyarrow.parquet").ParquetWriter(
+                    sink, table.schema, write_page_checksum=True
+                )
                 writer.write_table(table)
                 yield sink.drain()
         finally:

@@ -58,12 +58,10 @@ class SentenceFinder:
             return np.zeros(len(words), bool)
         return ends_by_punctuation(words) & is_text.repeat(np.diff(bounds))
 
-    def take(
-        self, rows: Rows, is_last: bool, unmarked: np.ndarray | None = None, hurry: bool = False
-    ) -> Taken | None:
+    def take(self, rows: Rows, is_last: bool, unmarked: np.ndarray | None = None) -> Taken | None:
         """The whole sentences among some rows, if there are any.
 
-        Rows in `unmarked` are known to be running text. In a `hurry`, no closing quote is awaited.
+        Rows in `unmarked` are known to be running text.
         """
         word_rows = np.flatnonzero(rows.is_word)
         cells = {name: column.take(word_rows) for name, column in rows.cells.items()}
@@ -79,7 +77,7 @@ class SentenceFinder:
         elif "sentence" not in cells and not self._has_end_tags:
             is_end = self._within_texts(words, marked, is_last, "doc" in cells)
         found = np.flatnonzero(is_end) + 1
-        starts = np.union1d(marked, found[(found < n) | hurry])
+        starts = np.union1d(marked, found[found < n])  # a closing quote may follow the last word
 
         stop = n if is_last or n >= _MOST_WORDS and not len(starts) else int(starts.max(initial=0))
         if stop == 0 and n > 0:

@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ...data.batch import Batch, Original
+from ...data.batch import Batch
 from ...data.characters import SEPARATOR, line_ends, properties_of, stripped
 from ...data.strings import Strings, either, join
 from ...errors import shortened
 from ..base import Piece, Source
 from ..cells import with_underscores
 from ..grid import Grid
-from ..streams import AFTER_LINE, Chunk, parsed
+from ..streams import AFTER_LINE, Chunk, blocks, parsed
 from . import csv
-from .dialects import COMMENT, Dialect, find_dialect
-from .layout import Layout, is_header, layout_by_cells, layout_by_header, layout_of, unread_kinds
+from .dialects import COMMENT, Dialect, can_be_answered, find_dialect
+from .header import is_whole_top, read_top, top_lines
+from .layout import SAMPLE_ROWS, Layout, is_header, layout_by_cells, layout_by_header, layout_of
 from .quoting import with_quotes, without_quotes
-from .rows import ID_COLUMNS, Rows, SentenceFinder
+from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
 NAME = "tsv"
@@ -31,15 +31,16 @@ _DOCUMENT_START = b"-DOCSTART-"
 
 
 class _Reader:
-    def __init__(self, source: Source, splits_at_spaces: bool) -> None:
-        self._source, self._splits_at_spaces = source, splits_at_spaces
-        self._finder = SentenceFinder(source)
-        self._dialect: Dialect | None = None
+    def __init__(self, source: Source, dialect: Dialect) -> None:
+        self._source, self._dialect, self._finder = source, dialect, SentenceFinder(source)
         self._layout: Layout = {}
 
-    def _find_layout(self, grid: Grid, dialect: Dialect, is_data: np.ndarray, line: int) -> Layout:
+    def _find_layout(self, grid: Grid, is_data: np.ndarray) -> Layout:
+        dialect, rows = self._dialect, np.flatnonzero(is_data[:SAMPLE_ROWS])
+        line = dialect.n_top_lines + 1 - bool(dialect.header)
+
         def sample(number: int) -> Strings:
-            return without_quotes([stripped(grid.column(number))])[0].take(np.flatnonzero(is_data))
+            return without_quotes([stripped(grid.column(number).take(rows))])[0]
 
         if self._source.reading.columns:
             return layout_of(self._source.reading.columns)
@@ -62,27 +63,14 @@ class _Reader:
             cause = f"has {'two tabs' if is_shifted[row] else 'no tab'} between a word and its tag"
             raise self._source.error(line + row, f"{shortened(grid.lines()[row])} {cause}")
 
-    def _extras(self, grid: Grid, rows: np.ndarray, has_markup: bool) -> set[str]:
-        def sample(number: int) -> Strings:
-            return stripped(grid.column(number).take(rows))
-
-        assert self._dialect is not None
-        kinds = unread_kinds(sample, grid.widths.max(), self._layout, self._dialect.header)
-        kinds |= self._layout.keys() & set(ID_COLUMNS)
-        if sample(self._layout.get("tag", 1)).contains(b" ").any():
-            kinds.add("phrases in place of tags")
-        return kinds | ({"markup"} if has_markup else set())
-
     def __call__(self, chunk: Chunk) -> tuple[Batch, int] | None:
         data = chunk.data if chunk.is_last else chunk.data[: AFTER_LINE(chunk.data)]
         if not data:
             return None
-        dialect = self._dialect or find_dialect(chunk._replace(data=data), self._splits_at_spaces)
-        if dialect is None:
-            return None
-        grid = dialect.grid_of(data, self._source, chunk.first_line)
+        dialect = self._dialect
+        grid = dialect.grid_of(data)
         firsts, is_alone = stripped(grid.column(0)), stripped(grid.lines(1)).sizes == 0
-        if dialect.delimiter:
+        if dialect.is_csv:
             is_alone = np.all(
                 [grid.column(k).sizes == 0 for k in range(1, max(grid.widths.max(), 2))], 0
             )
@@ -90,19 +78,17 @@ class _Reader:
         is_markup, first_bytes = np.zeros(len(grid), bool), firsts.first_bytes()
         suspects = np.flatnonzero(is_alone & (first_bytes == ord("<")))
         is_markup[suspects] = firsts.take(suspects).test(_MARKUP.fullmatch)
-        suspects = np.flatnonzero((first_bytes == ord("#")) & (not dialect.delimiter))
+        suspects = np.flatnonzero((first_bytes == ord("#")) & (not dialect.is_csv))
         is_markup[suspects] = stripped(grid.lines().take(suspects)).test(COMMENT.fullmatch)
         is_boundary[is_markup] = firsts.take(np.flatnonzero(is_markup)).test(_ENDS_SENTENCE.match)
         if _DOCUMENT_START in data:
             is_boundary |= firsts.last_place_of(_DOCUMENT_START) == 0
         is_data = ~is_boundary & ~is_markup & dialect.below_header(grid, chunk.first_line)
 
-        layout = self._layout or self._find_layout(
-            grid, dialect, is_data, chunk.first_line + dialect.n_top_lines - bool(dialect.header)
-        )
+        layout = self._layout = self._layout or self._find_layout(grid, is_data)
         columns = [stripped(grid.column(number)) for number in layout.values()]
         cells = dict(
-            zip(layout, columns if dialect.delimiter else without_quotes(columns), strict=True)
+            zip(layout, columns if dialect.is_csv else without_quotes(columns), strict=True)
         )
         lines = chunk.first_line + np.arange(len(grid))
         taken = self._finder.take(
@@ -110,21 +96,32 @@ class _Reader:
         )
         if taken is None:
             return None
-        self._dialect, self._layout = dialect, layout
         self._check(grid, cells, is_data, chunk.first_line)
-        extras = partial(self._extras, grid, taken.word_rows, bool(is_markup.any()))
         end = len(data) if taken.n_rows == len(grid) else int(line_ends(data)[taken.n_rows - 1]) + 1
-        return replace(taken.batch, original=Original(NAME, extras)), end
+        return taken.batch, end
+
+
+def _holding_to(dialect: Dialect, text: Iterable[Chunk], source: Source) -> Iterator[Chunk]:
+    """A sentence of one word gets its answer, though a header may yet prove it a title."""
+    top = b""
+    for block in text:
+        if not is_whole_top(top):
+            top += block.data
+            lines = top_lines(top if block.is_last else top[: AFTER_LINE(top)])
+            if (found := find_dialect(lines, source)).header != dialect.header:
+                cause = "this is a header, but the lines above it have been answered as words"
+                raise source.error(found.n_top_lines, f"{cause}; leave them out, or name a file")
+        yield block
 
 
 def read(source: Source) -> Iterator[Batch]:
-    if source.reading.text_column:  # a table of texts
-        return csv.read(source)
-    return parsed(source, _Reader(source, splits_at_spaces=False), SHRINK)
-
-
-def read_conll(source: Source) -> Iterator[Batch]:
-    return parsed(source, _Reader(source, splits_at_spaces=True), SHRINK)
+    lines, text = read_top(blocks(source, SHRINK), partial(can_be_answered, source=source))
+    dialect = find_dialect(lines, source)
+    if source.reading.text_column or dialect.text_place is not None:
+        return csv.read_table(source, lines, text)
+    if not dialect.header:
+        text = _holding_to(dialect, text, source)
+    return parsed(source, text, _Reader(source, dialect))
 
 
 class TsvWriter(ColumnWriter):

@@ -16,15 +16,16 @@ from ..base import Source
 from ..cells import with_underscores
 from ..grid import Grid
 from ..markup import BLOCKS, SENTENCES
-from ..streams import AFTER_LINE, Chunk, parsed
+from ..streams import AFTER_LINE, Chunk, blocks, parsed
 from .layout import (
+    SAMPLE_ROWS,
     Layout,
+    has_rival_tags,
     is_header,
     layout_by_cells,
     layout_by_header,
     layout_of,
     layout_to_fill,
-    unread_kinds,
 )
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
@@ -62,8 +63,7 @@ def _escaped(column: Strings) -> Strings:
 class VerticalWriter(ColumnWriter):
     format = NAME
     usual_columns = _USUAL
-    rewrites = keeps_encoding = True
-    adds = frozenset({"markup"})
+    keeps_encoding = True
 
     def escaped_cells(self, batch: Batch) -> dict[str, Strings]:
         columns = self.chosen_as_text(batch)
@@ -99,10 +99,6 @@ class _Lines:
 
     def _column(self, number: int) -> Strings:
         return self._grid.column(number).take(self._rows)
-
-    def extras(self, has_markup: bool) -> set[str]:
-        kinds = unread_kinds(self._column, self._grid.widths.max(initial=0), self._layout)
-        return kinds | ({"markup"} if has_markup else set())
 
     def _as_they_came(self, batch: Batch, cells: dict[str, Strings]) -> Mapping[str, Strings]:
         """What has not changed keeps its own entities, and so does a lemma that is its word."""
@@ -155,19 +151,32 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source, self._finder = source, SentenceFinder(source)
         self._layout = layout_of(source.reading.columns or ())
+        self._header: list[str] = []
         self._in_sentence = False
 
-    def _find_layout(self, grid: Grid, rows: np.ndarray, line: int) -> Layout:
+    def _find_layout(self, grid: Grid, rows: np.ndarray, chunk: Chunk) -> Layout | None:
+        """None while later rows could change it. Bare words need none, and settle none."""
+        if declared := _ATTRIBUTES.search(grid.cells.data):
+            header = declared[1].decode().replace("/", "").split()
+            self._header = header if is_header(header) else []
+        wide = np.flatnonzero(grid.widths[rows] > 1)
+        if len(wide) == 0 and not self._header:
+            return layout_of(_USUAL)
+        rows = rows[wide[0] if len(wide) else 0 :][:SAMPLE_ROWS]
+        is_guess = not self._header or has_rival_tags(self._header)
+        if is_guess and len(rows) < SAMPLE_ROWS and not chunk.is_last:
+            return None
+
         def sample(number: int) -> Strings:
             return stripped(grid.column(number).take(rows))
 
-        if declared := _ATTRIBUTES.search(grid.cells.data):
-            header = declared[1].decode().replace("/", "").split()
-            if is_header(header):
-                return layout_by_header(header, sample, self._source, line)
-        if self._source.reading.tagged:  # what is learnt must be what it seems
-            return layout_by_cells(sample, self._source, line)
-        return layout_to_fill(sample)
+        if self._header:
+            self._layout = layout_by_header(self._header, sample, self._source, chunk.first_line)
+        elif self._source.reading.tagged:  # what is learnt must be what it seems
+            self._layout = layout_by_cells(sample, self._source, chunk.first_line)
+        else:
+            self._layout = layout_to_fill(sample)
+        return self._layout
 
     def __call__(self, chunk: Chunk) -> tuple[Batch, int] | None:
         data = chunk.data if chunk.is_last else chunk.data[: AFTER_LINE(chunk.data)]
@@ -189,7 +198,9 @@ class _Reader:
         last_edges = np.maximum.accumulate(np.where(is_edge, np.arange(len(grid)), -1))
         in_sentence = np.where(last_edges < 0, self._in_sentence, roles[last_edges] == _OPENS)
         is_boundary = is_edge | ~in_sentence & (is_blank | (roles == _BLOCK))
-        layout = self._layout or self._find_layout(grid, np.flatnonzero(is_word), chunk.first_line)
+        layout = self._layout or self._find_layout(grid, np.flatnonzero(is_word), chunk)
+        if layout is None:
+            return None
         widest = grid.widths.max()
         cells = {
             n: _unescaped(stripped(grid.column(k)))
@@ -199,11 +210,10 @@ class _Reader:
         rows = Rows(
             cells, is_word, is_boundary, chunk.first_line + np.arange(len(grid)), chunk.first_line
         )
-        taken = self._finder.take(rows, chunk.is_last, ~in_sentence, hurry=chunk.paused)
+        taken = self._finder.take(rows, chunk.is_last, ~in_sentence)
         if taken is None:
             return None
         batch, word_rows, n_rows = taken
-        self._layout = layout if len(batch) else self._layout
         self._in_sentence = bool(in_sentence[n_rows - 1])
         self._check(batch, grid, word_rows, layout)
         if (roles == _GLUE).any() and not self._source.reading.tagged:
@@ -211,9 +221,7 @@ class _Reader:
             batch.spaces = ~np.isin(np.arange(len(batch)), glued)
         end = len(data) if n_rows == len(grid) else int(grid.cells.starts[grid.row_starts[n_rows]])
         kept = _Lines(grid, layout, word_rows, end, batch)
-        return replace(
-            batch, original=Original(NAME, partial(kept.extras, len(markup) > 0), kept.rewrite)
-        ), end
+        return replace(batch, original=Original(NAME, kept.rewrite)), end
 
     def _check(self, batch: Batch, grid: Grid, word_rows: np.ndarray, layout: Layout) -> None:
         for word in np.flatnonzero(batch.words.sizes == 0)[:1]:
@@ -226,4 +234,4 @@ class _Reader:
 
 
 def read(source: Source) -> Iterator[Batch]:
-    return parsed(source, _Reader(source), _SHRINK)
+    return parsed(source, blocks(source, _SHRINK), _Reader(source))

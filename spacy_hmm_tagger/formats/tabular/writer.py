@@ -1,6 +1,6 @@
 """What the writers of columns share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,13 +22,6 @@ class ColumnWriter(Writer):
         super().__init__(columns)
         names = {*(columns or self.usual_columns), *DETAILS}
         self.holds = frozenset(names | {"tag"} if "pos" in names else names)
-
-    def cells(self, batch: Batch) -> Mapping[str, Strings]:
-        names = set(self.columns or self.usual_columns)
-        cells = {name: column for name, column in batch.columns.items() if name in names}
-        if "tag" in names:
-            return cells | {"tag": batch.shown_tags()}
-        return cells | ({"tag": cells["pos"]} if "pos" in cells else {})
 
     def chosen(self, batch: Batch) -> dict[str, np.ndarray | Strings]:
         """The columns to write, without the details."""

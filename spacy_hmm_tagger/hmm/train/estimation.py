@@ -82,7 +82,7 @@ def _estimate_textbook(corpus: Corpus, k: float) -> TextbookParameters:
 
 def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
     """`counts` must be in order."""
-    variant, lang, wanted, smoothing, licence = recipe
+    variant, lang, wanted, smoothing = recipe
     corpus = settle(counts, wanted)
     about = Description(
         variant,
@@ -93,7 +93,6 @@ def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
         tokens=float(corpus.counts.sum()),
         unlabelled=corpus.n_unlabelled,
         smoothing=smoothing,
-        licence=licence,
     )
     if variant == "textbook":
         return Tagger(about, corpus.labels, _estimate_textbook(corpus, smoothing))
