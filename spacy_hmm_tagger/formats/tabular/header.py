@@ -78,6 +78,11 @@ def _could_be_words(cells: Strings) -> bool:
     return 2 * n_others < np.count_nonzero(stripped(cells).sizes) and not holds_texts(cells)
 
 
+def _all_differ(texts: Strings) -> bool:
+    """Beside words, a text is repeated or left out until the next one starts."""
+    return bool(len(texts) > 1 and texts.sizes.all() and np.diff(texts.factorized()[1]).all())
+
+
 def find_text_column(
     header: Sequence[str], sample: Sample, source: Source, line: int
 ) -> int | None:
@@ -98,10 +103,8 @@ def find_text_column(
         if place is None and any(holds_texts(sample(number)) for number in others):
             raise source.error(line, f"the column {header[words]!r} holds no words, so {doubt}")
         return place
-    if place is not None and holds_texts(texts := sample(place)):
-        # Beside words, a text is repeated or left out until the next one starts.
-        if len(texts) > 1 and texts.sizes.all() and np.diff(texts.factorized()[1]).all():
-            raise source.error(line, f"{doubt} text")
+    if place is not None and holds_texts(texts := sample(place)) and _all_differ(texts):
+        raise source.error(line, f"{doubt} text")
     return None
 
 
