@@ -16,10 +16,10 @@ from transformers import (
     get_linear_schedule_with_warmup,
 )
 
-from spacy_hmm_tagger.data.characters import normalised_word
 from spacy_hmm_tagger.data.labels import Label
 from spacy_hmm_tagger.formats.base import Reading
 from spacy_hmm_tagger.formats.sources import find_sources, read_all
+from spacy_hmm_tagger.orthography.characters import normalised_word
 
 Sentence = list[str]
 LEARNING_RATE = 6e-5

@@ -18,10 +18,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from spacy_hmm_tagger.data.batch import Texts
 from spacy_hmm_tagger.files import replacing_maybe_compressed
 from spacy_hmm_tagger.formats.base import Source
-from spacy_hmm_tagger.formats.docs import sentence_docs
 from spacy_hmm_tagger.formats.sources import find_sources
+from spacy_hmm_tagger.formats.spacy_docs import sentence_docs
 
 UNNEEDED = ["ner", "lemmatizer"]
 LAYOUT = 2  # of the records; files of another are made again
@@ -48,14 +49,14 @@ def paragraphs(text: str) -> Iterator[str]:
 
 def labelled(nlp: Language, source: Source) -> Iterator[str]:
     """Raw text is split as the teacher splits it. Sentences that are given stay as they are."""
-    for batch in source.batches():
-        if batch.is_raw:
-            given = [part for text in batch.words.tolist() for part in paragraphs(text)]
+    for batch in source.inputs():
+        if isinstance(batch, Texts):
+            given = [part for text in batch.strings.tolist() for part in paragraphs(text)]
         else:
             given = sentence_docs(replace(batch, columns={}), nlp.vocab)
         for docs in minibatch(nlp.pipe(given, batch_size=32), 32):
             for doc, sure in zip(docs, confidences(nlp, docs), strict=True):
-                for sentence in doc.sents if batch.is_raw else [doc[:]]:
+                for sentence in doc.sents if isinstance(batch, Texts) else [doc[:]]:
                     record = {
                         "words": [token.text for token in sentence],
                         "spaces": [bool(t.whitespace_) or t.i == len(doc) - 1 for t in sentence],

@@ -12,8 +12,8 @@ import numpy as np
 
 from spacy_hmm_tagger.data.arrays import spans
 from spacy_hmm_tagger.data.batch import DOCUMENT, SENTENCE, Batch, Multiwords
-from spacy_hmm_tagger.data.characters import normalised_word
 from spacy_hmm_tagger.data.strings import Strings
+from spacy_hmm_tagger.orthography.characters import normalised_word
 
 EVIDENCE = 5  # sightings, before a word counts as a clitic, or an abbreviation as known
 _ABBREVIATION = re.compile(r"[^\W\d][\w.]*\.")

@@ -20,18 +20,18 @@ from wordnet_lemmas import WordNet
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.data.batch import Batch
-from spacy_hmm_tagger.data.characters import normalised_word
 from spacy_hmm_tagger.data.labels import Label
 from spacy_hmm_tagger.data.strings import Strings
 from spacy_hmm_tagger.data.tally import Tally
 from spacy_hmm_tagger.formats.base import Reading
-from spacy_hmm_tagger.formats.sources import find_sources, read_all
+from spacy_hmm_tagger.formats.sources import find_sources, read_tagged
 from spacy_hmm_tagger.hmm.recipe import Recipe
 from spacy_hmm_tagger.jobs.guard import check_file
 from spacy_hmm_tagger.model.annotator import Annotator
 from spacy_hmm_tagger.model.counts import Counts, count
 from spacy_hmm_tagger.model.model import Model
 from spacy_hmm_tagger.model.training import fit, update
+from spacy_hmm_tagger.orthography.characters import normalised_word
 
 EVIDENCE = 5  # sightings of a word and a tag, before the treebank may overrule the teacher on it
 AGREED = 0.6
@@ -172,7 +172,7 @@ def main(
     wordnet: Path | None = None,
 ) -> None:
     check_file(str(output), "model", force=False)
-    gold = list(read_all(find_sources([treebank], reading=Reading(tagged=True))))
+    gold = list(read_tagged(find_sources([treebank], reading=Reading(tagged=True))))
     recipe = Recipe.checked("trigram", lang, None)
     gold_counts = count(gold, recipe.wanted)
     alone = HMM(fit(gold_counts, recipe))

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from .data.batch import Batch, sentence_batches
+from .data.batch import BATCH_WORDS, Batch, Texts, sentence_batches
 from .data.labels import COLUMNS, Label
 from .data.licences import licence_line
-from .data.lists import new_lists
 from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
 from .data.table import Table
@@ -21,17 +21,18 @@ from .errors import whole_number
 from .files import PathLike
 from .formats.base import Reading
 from .formats.lexicon import read_lexicon
-from .formats.sources import find_sources, read_all
+from .formats.sources import find_sources, read_tagged
 from .formats.text import text_batches
 from .formats.treebanks import with_treebanks
-from .hmm.decoding import Decoding
-from .hmm.given_tables import UNSEEN, Row, given_tables
+from .hmm.decoding import Decoding, Search, decoding_of
+from .hmm.lexicalised import LexicalisedTables
 from .hmm.lexicon import Entries
 from .hmm.recipe import Recipe
 from .hmm.sampling import sample
 from .hmm.tagger import Description, Tagger
 from .hmm.tagging import tag
-from .hmm.textbook import TextbookTables
+from .hmm.textbook.given import UNSEEN, Row, given_tables
+from .hmm.textbook.tables import TextbookTables
 from .hmm.trace import trace
 from .imports import on_demand
 from .model.annotator import Annotator
@@ -41,13 +42,11 @@ from .model.opening import english_model, load_model, model_of_bytes
 from .model.training import fit, refine, update
 from .parallel import in_order
 from .reports.explanation import Explanation
-from .segment.rules import spacy_language
+from .segment.spacy_tokenizer import spacy_language
 from .storage.envelope import VERSION
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-_SHORT_SENTENCE = 1000  # words; a longer one lets other threads run meanwhile
 
 Words = Sequence[str]
 Given = Sequence[str | None]
@@ -61,17 +60,16 @@ def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
     if not isinstance(first, str | os.PathLike):
         return count(tagged_batches(chain([first], items)), recipe.wanted), recipe
     paths = [first, *items]
-    batches = read_all(find_sources(paths, reading=Reading(tagged=True)))
+    batches = read_tagged(find_sources(paths, reading=Reading(tagged=True)))
     return count(batches, recipe.wanted), with_treebanks(recipe, paths)
 
 
 def _with_tags(batch: Batch, given: Sequence[Given]) -> Batch:
-    try:
-        column, starts = Strings.of_lists(list(given), blank=None)
-    except TypeError:
-        raise TypeError(
-            "tags must be a list with a string or None for each word, not one string"
-        ) from None
+    if any(isinstance(tags, str) for tags in given):
+        raise TypeError("tags must be a list with a string or None for each word, not one string")
+    column, starts = Strings.of_lists(
+        [["" if tag is None else tag for tag in tags] for tags in given]
+    )
     n_tags, n_words = np.diff(starts), np.diff(batch.sentence_starts)
     if len(uneven := np.flatnonzero(n_tags != n_words)):
         raise ValueError(f"got {n_tags[uneven[0]]} tags for {n_words[uneven[0]]} words")
@@ -149,8 +147,10 @@ class HMM:
     def __reduce__(self) -> tuple[object, ...]:
         return type(self).from_bytes, (self.to_bytes(),)
 
-    def __deepcopy__(self, memo: object) -> "HMM":
+    def __deepcopy__(self, memo: object = None) -> "HMM":
         return self  # a pickle would lose the counts
+
+    __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
         return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
@@ -160,7 +160,7 @@ class HMM:
         if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
             raise TypeError("annotate takes a text or a column of texts, not a whole table")
         batches = text_batches([texts] if isinstance(texts, str | None) else texts)
-        first = next(batches, None) or Batch.of_texts(Strings.of([]))
+        first = next(batches, None) or Texts(Strings.of([]))
         annotated = in_order(Annotator(self.model), chain([first], batches), jobs)
         return Table([table_columns(batch) for batch in map(Numbering(), annotated)])
 
@@ -179,12 +179,13 @@ class HMM:
 
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
-        tagger = self._tagger
+        tagger, tables = self._tagger, self._tagger.tables
         is_plain = given is None and not exact and not tagger.lexicon.entries
-        if is_plain and type(words) is list and len(words) <= _SHORT_SENTENCE:
-            tags = tagger.tables.quick_tags(words, tagger.label_tags)
-            if tags is not None:
-                return tags
+        is_short = type(words) is list and len(words) <= BATCH_WORDS
+        if is_plain and is_short and isinstance(tables, LexicalisedTables):
+            with suppress(TypeError):  # the general way names the fault
+                if len(labels := tables.sentence_labels(cast(list[str], words))) == len(words):
+                    return list(map(tagger.label_tags.__getitem__, labels))
         batch = Batch.of_sentence(words)
         return self._tags(batch if given is None else _with_tags(batch, [given]), exact)[0]
 
@@ -203,14 +204,8 @@ class HMM:
         return list(chain.from_iterable(in_order(partial(self._tags, exact=exact), batches, jobs)))
 
     def _tags(self, batch: Batch, exact: bool) -> list[list[str]]:
-        tagger, starts = self._tagger, batch.sentence_starts
-        if batch.columns:
-            tags = tag(tagger, batch, ["tag"], exact=exact, keep=True).columns["tag"]
-            distinct, codes = tags.factorized()
-            return new_lists(distinct.tolist(), codes, starts)
-        labels = tag(tagger, batch, (), exact=exact).labels
-        assert labels is not None
-        return new_lists(tagger.label_tags, labels, starts)
+        tagged = tag(self._tagger, batch, ["tag"], exact=exact, keep=bool(batch.columns))
+        return batch.by_sentence(tagged.columns["tag"].tolist())
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
@@ -218,7 +213,7 @@ class HMM:
         return [self._tagger.labels[label] for label in labels.tolist()]
 
     def _decoding(self, words: Words, exact: bool) -> Decoding:
-        return Decoding(self._tagger, Batch.of_sentence(words), exact)
+        return decoding_of(self._tagger, Batch.of_sentence(words), Search.of(exact))
 
     def log_likelihood(self, words: Words, *, exact: bool = False) -> float:
         """ln P(words), by the forward algorithm."""
@@ -229,7 +224,7 @@ class HMM:
         batch = _with_tags(Batch.of_sentence(words), [tags])
         if not set(batch.columns["tag"].tolist()) <= set(self.tags):
             return -np.inf
-        return float(Decoding(self._tagger, batch, joint=True).log_likelihoods()[0])
+        return float(decoding_of(self._tagger, batch, Search.JOINT).log_likelihoods()[0])
 
     def posteriors(self, words: Words, *, exact: bool = False) -> list[dict[str, float]]:
         """For each word, P(tag | all the words), likeliest first; by forward-backward."""

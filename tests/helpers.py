@@ -10,7 +10,7 @@ from pathlib import Path
 from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.formats.base import Reading
 from spacy_hmm_tagger.formats.sources import find_sources
-from spacy_hmm_tagger.hmm.decoding import Decoding
+from spacy_hmm_tagger.hmm.decoding import Search, decoding_of
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "sample"
@@ -53,7 +53,7 @@ def words_of(sentences):
 
 def batches(path, format=None, **reading):
     sources = find_sources([path], format, Reading(**reading))
-    return [batch for source in sources for batch in source.batches()]
+    return [batch for source in sources for batch in source.inputs()]
 
 
 def read(path, *columns, **options):
@@ -75,7 +75,7 @@ def read_tagged(path):
 
 
 def decoding(hmm, words, exact=False):
-    return Decoding(hmm.model.tagger, Batch.of_sentence(words), exact)
+    return decoding_of(hmm.model.tagger, Batch.of_sentence(words), Search.of(exact))
 
 
 def write(name, content):

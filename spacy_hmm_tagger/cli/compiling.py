@@ -27,7 +27,7 @@ _COMMANDS = (
     "train {0}/a.tsv -o {0}/c.hmm --variant textbook",
     "evaluate {0}/a.conllu -m {0}/a.hmm --raw",
     "evaluate {0}/a.conllu -m {0}/b.hmm --raw",
-    "tag {0}/a.txt -m {0}/c.hmm",
+    "tag {0}/a.txt -m {0}/c.hmm --confidence",
     "nbest {0}/a.txt",
     "score {0}/a.txt",
     "explain zorbs",
@@ -48,7 +48,7 @@ def compile_all(context: typer.Context) -> None:
     hmm.to_spacy()(_TEXT)
     hmm.tag_many([_TEXT.split()])
     HMM.english().tag(["Done"])
-    kept = [folder for folder in folders() if glob("tag_in_place-*", root_dir=folder)]
+    kept = [folder for folder in folders() if glob("sentence_labels-*", root_dir=folder)]
     if not kept:
         raise ValueError(
             f"{folders()[0]} cannot be written; set NUMBA_CACHE_DIR to a folder that can"

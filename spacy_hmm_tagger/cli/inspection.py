@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..api import HMM
-from ..data.batch import Batch
+from ..data.batch import Batch, Texts
 from ..data.strings import Strings
 from ..data.tuples import tagged_batches
 from ..files import write_whole
@@ -126,9 +126,7 @@ def explain(
         check_file(output, "picture of a trellis", force)
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
-        words = splitting(opened, lang, tokenizer)()(
-            Batch.of_texts(Strings.of([text]))
-        ).words.tolist()
+        words = splitting(opened, lang, tokenizer)()(Texts(Strings.of([text]))).words.tolist()
     explanation = HMM(opened.model).explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)

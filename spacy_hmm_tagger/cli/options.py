@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..data.batch import Batch
+from ..data.batch import Texts
 from ..files import standard_output
 from ..formats.base import Reading, Source
 from ..formats.registry import FORMATS
@@ -108,15 +108,15 @@ def splitting(opened: Opened, lang: str | None, tokenizer: Tokenizer) -> Callabl
     return partial(opened.segmenter, lang, tokenizer is Tokenizer.spacy)
 
 
-def read_with_progress(sources: Sequence[Source]) -> Iterator[Batch]:
-    """Progress is shown if standard error is a terminal."""
+def read_with_progress(sources: Sequence[Source]) -> Iterator[Any]:
+    """What `read_all` yields. Progress is shown if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield from read_all(sources)
         return
     with on_demand("tqdm").tqdm(unit=" words", unit_scale=True, leave=False, delay=0.5) as bar:
         for batch in read_all(sources):
             yield batch
-            bar.update(batch.words.data.count(b" ") if batch.is_raw else len(batch))
+            bar.update(batch.strings.data.count(b" ") if isinstance(batch, Texts) else len(batch))
 
 
 def show(texts: Iterable[str]) -> None:

@@ -19,8 +19,8 @@ from ..jobs.targets import Wanted, is_folder, plan
 from ..jobs.writing import write_all
 from ..model.annotator import Annotator
 from ..parallel import in_order
-from ..segment.rules import SpacyRules
 from ..segment.segmenter import by_priors
+from ..segment.spacy_tokenizer import SpacyTokenizer
 from .options import (
     AsJson,
     Encoding,
@@ -131,7 +131,7 @@ def convert(
         replace(target, recodes=True)
         for target in plan(sources, out, _wanted(to, to_columns, force), folder)
     ]
-    job = Converting(by_priors(SpacyRules(lang or "xx")))
+    job = Converting(by_priors(SpacyTokenizer(lang or "xx")))
     check_streams(targets)
     write_all(job, targets, read_with_progress)
 

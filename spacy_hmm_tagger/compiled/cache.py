@@ -12,6 +12,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -79,6 +80,15 @@ def fetch(name: str) -> np.ndarray | None:
         if _checksum(content) == stored[-_DIGEST_SIZE:].tobytes():
             return content
     return None
+
+
+def is_writable() -> bool:
+    for folder in folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return True
+    return False
 
 
 def store(name: str, content: bytes) -> None:

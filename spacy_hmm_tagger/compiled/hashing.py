@@ -4,7 +4,7 @@
 prefixes give the hash of any part of it in constant time. `hash_bytes` is quicker on whole strings.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ MISSING = -1
 VALUE_BITS = 28
 _VALUE = 2**VALUE_BITS - 1
 POWERS = np.array([pow(BASE, n, 2**64) for n in range(65)], np.uint64).view(np.int64)
-_AHEAD = 16  # keys between a prefetch and its use
+AHEAD = 16  # keys between a prefetch and its use
 
 
 @helper
@@ -102,11 +102,12 @@ def find_or(table: np.ndarray, key: int, default: int) -> int:
 
 
 @helper
-def insert(table: np.ndarray, key: int, value: int) -> None:
+def find_or_insert(table: np.ndarray, key: int, value: int) -> int:
     """A key that is there already keeps its value."""
     slot = _slot_of(table, key)
     if table[slot] == 0:
         table[slot] = _check(key) | (value + 1)
+    return (table[slot] & _VALUE) - 1
 
 
 @helper
@@ -138,8 +139,8 @@ def bloom_filter(keys: np.ndarray) -> np.ndarray:
 @kernel
 def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(keys)):
-        prefetch_key(table, keys[min(i + _AHEAD, len(keys) - 1)])
-        insert(table, keys[i], values[i])
+        prefetch_key(table, keys[min(i + AHEAD, len(keys) - 1)])
+        find_or_insert(table, keys[i], values[i])
 
 
 def hash_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
@@ -159,6 +160,54 @@ def hash_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray
 def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     values = np.empty(len(keys), np.int64)
     for i in range(len(keys)):
-        prefetch_key(table, keys[min(i + _AHEAD, len(keys) - 1)])
+        prefetch_key(table, keys[min(i + AHEAD, len(keys) - 1)])
         values[i] = find(table, keys[i])
     return values
+
+
+@kernel
+def factorize(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row in which each distinct key first stands, and each row's number among those."""
+    size = 1
+    while size <= 2 * len(keys):
+        size *= 2
+    table, firsts = np.zeros(size, np.int64), np.empty(len(keys), np.int64)
+    codes, n = np.empty(len(keys), np.int64), 0
+    for i in range(len(keys)):
+        key = keys[i]
+        codes[i] = find_or_insert(table, key, n)
+        while codes[i] < n and keys[firsts[codes[i]]] != keys[i]:  # a slot holds only some bits
+            key = extend(key, 1)
+            codes[i] = find_or_insert(table, key, n)
+        firsts[n] = i
+        n += codes[i] == n
+    return firsts[:n], codes
+
+
+class Memo(NamedTuple):
+    """Numbers the keys that a thread has met, for as long as there is room."""
+
+    table: np.ndarray
+    size: np.ndarray  # one item: how many
+
+
+def new_memo(room: int) -> Memo:
+    # With np.zeros, each page would fault when it is first read, and again when written.
+    return Memo(np.full(1 << (2 * room - 1).bit_length(), 0, np.int64), np.zeros(1, np.int64))
+
+
+@helper
+def make_room(memo: Memo, n_keys: int, room: int) -> None:
+    """If so many more keys might not fit, it starts afresh."""
+    if memo.size[0] + n_keys > room:
+        memo.table[:] = 0
+        memo.size[0] = 0
+
+
+@helper
+def enter(memo: Memo, key: int) -> tuple[int, bool]:
+    """A key's number, and whether it is new."""
+    number = find_or_insert(memo.table, key, memo.size[0])
+    is_new = number == memo.size[0]
+    memo.size[0] += is_new
+    return number, is_new

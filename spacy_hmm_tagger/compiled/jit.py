@@ -29,11 +29,6 @@ def vectorised_kernel(function: Function) -> Function:
     return _cached(function)
 
 
-def python_kernel(function: Function) -> Function:
-    """A kernel that keeps the GIL, since it touches Python's objects."""
-    return _cached(function, pipeline_class=KernelPipeline, nogil=False)
-
-
 def _cached(function: Function, **options: Any) -> Function:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     dispatcher: Any = njit(**options)(function)

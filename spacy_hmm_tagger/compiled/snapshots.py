@@ -56,6 +56,8 @@ def kept(build: Callable[[], Result], *details: object) -> Result:
     if (content := cache.fetch(name)) is not None:
         return _load(content)
     value = build()
+    if not cache.is_writable():
+        return value
     with suppress(OSError):  # the other folder may serve other environments
         for stale in cache.folders()[0].glob(f"{name.rpartition('-')[0]}-*"):
             stale.unlink()

@@ -17,9 +17,6 @@ SENTENCE, PARAGRAPH, DOCUMENT = range(3)
 
 # A kernel runs over at most about this many words, with its own tables in the processor's cache.
 BATCH_WORDS = 65_536
-# glibc keeps freed memory only up to twice the largest block that was ever freed. Until one has
-# been as large as this, each batch would pay for its pages anew.
-np.empty(30_000_000, np.uint8)
 
 
 class Multiwords(NamedTuple):
@@ -72,12 +69,30 @@ class Original(NamedTuple):
     rewrite: Callable[["Batch", Sequence[str] | None], bytes]
 
 
+class Origin(NamedTuple):
+    """Where a batch, or some texts, came from."""
+
+    source: str = ""  # the file's name, for errors
+    original: Original | None = None
+    starts_file: bool = False
+    licences: Licences = {}
+
+
+@dataclass(slots=True)
+class Texts:
+    """Raw texts, which a segmenter makes a batch of. Each is a document."""
+
+    strings: Strings
+    origin: Origin = Origin()
+    opening: int = DOCUMENT  # of the first
+    continues: bool = False  # whether the first is the rest of the last text before these
+    first_line: int = 0  # of the file, if the texts are its lines as they stand
+    lines: np.ndarray | None = None  # or else by text, if each has one line
+
+
 @dataclass(slots=True)
 class Batch:
-    """A stage never changes a batch; it returns a new one that shares the arrays.
-
-    Until raw text is split, each "word" is a whole text, in a sentence of its own.
-    """
+    """A stage never changes a batch; it returns a new one that shares the arrays."""
 
     words: Strings
     sentence_starts: np.ndarray  # sentence s is words[sentence_starts[s]:sentence_starts[s + 1]]
@@ -86,21 +101,15 @@ class Batch:
     # By word: confidence, alternatives, unseen. By sentence: log_likelihood.
     details: Mapping[str, np.ndarray | Alternatives] = field(default_factory=dict)
     labels: np.ndarray | None = None  # by word: the number of the label that the tagger chose
-    is_raw: bool = False
     spaces: np.ndarray | None = None  # by word: whether a space follows it, or its token's end
     multiwords: Multiwords = NO_MULTIWORDS
     openings: np.ndarray | None = None  # by sentence: SENTENCE, PARAGRAPH or DOCUMENT
     record_starts: np.ndarray | None = None  # the first sentence of each text, line or Doc
-    texts: Strings | None = None  # the raw texts that were split, one for each record
+    texts: Texts | None = None  # that were split, one for each record
     places: Strings | None = None  # by word: its span in their bytes, or else its token's
-    continues_text: bool = False  # whether its first record is the rest of the batch before's last
-    starts_file: bool = False
     numbers: Numbers | None = None
-    source: str = ""  # the file's name, for errors
-    first_line: int = 0
     lines: np.ndarray | None = None  # by word
-    original: Original | None = None
-    licences: Licences = field(default_factory=dict)
+    origin: Origin = Origin()
 
     @classmethod
     def of_sentence(cls, words: Sequence[str]) -> "Batch":
@@ -109,11 +118,6 @@ class Batch:
     @classmethod
     def of_sentences(cls, sentences: Iterable[Sequence[str]]) -> "Batch":
         return cls(*Strings.of_lists(list(sentences)))
-
-    @classmethod
-    def of_texts(cls, texts: Strings) -> "Batch":
-        rows, openings = np.arange(len(texts) + 1), np.full(len(texts), DOCUMENT)
-        return cls(texts, rows, is_raw=True, openings=openings, record_starts=rows)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -135,6 +139,9 @@ class Batch:
 
     def with_columns(self, columns: Mapping[str, Strings]) -> "Batch":
         return replace(self, columns={**self.columns, **columns})
+
+    def bare(self) -> "Batch":
+        return replace(self, columns={}) if self.columns else self
 
     def with_upos_recognised(self, xpos: Collection[str]) -> "Batch":
         """Where the one column of tags holds UPOS values, make it the pos column too."""
@@ -158,14 +165,21 @@ class Batch:
         return self.by_sentence(self.words.tolist())
 
     def part(self, first: int, stop: int) -> "Batch":
-        """The words, columns and lines of some of the sentences."""
+        """Some of the sentences, as a corpus would have them. No stage's results go with them."""
         start, end = int(self.sentence_starts[first]), int(self.sentence_starts[stop])
+        firsts, stops, forms = self.multiwords
+        low, high = firsts.searchsorted([start, end])
         return Batch(
             self.words.part(start, end),
             self.sentence_starts[first : stop + 1] - start,
             {name: column.part(start, end) for name, column in self.columns.items()},
-            source=self.source,
+            spaces=None if self.spaces is None else self.spaces[start:end],
+            multiwords=Multiwords(
+                firsts[low:high] - start, stops[low:high] - start, forms.part(low, high)
+            ),
+            openings=None if self.openings is None else self.openings[first:stop],
             lines=None if self.lines is None else self.lines[start:end],
+            origin=Origin(self.origin.source),
         )
 
     def parts(self, n_words: int) -> Iterator["Batch"]:
@@ -178,7 +192,12 @@ class Batch:
 
     def error(self, word: int, cause: str) -> FormatError:
         """An error that names the file and the line of a word."""
-        return FormatError.at(self.source, 0 if self.lines is None else self.lines[word], cause)
+        return FormatError.at(
+            self.origin.source, 0 if self.lines is None else self.lines[word], cause
+        )
+
+
+Input = Batch | Texts  # what a reader yields
 
 
 def runs_of(starts: np.ndarray, size: int) -> Iterator[tuple[int, int]]:

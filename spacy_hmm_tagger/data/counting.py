@@ -6,9 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from .characters import normalised
-from .strings import Strings
-
 QUANTUM = 2.0**-16  # counts are multiples of this, so their sums are not rounded
 _LEAST_BACKLOG = 2**19
 
@@ -23,15 +20,6 @@ def checked_weight(weight: float) -> float:
     if not (math.isfinite(weight) and 1e-3 <= weight <= 1e6):
         raise ValueError(f"the weight must lie between 0.001 and 1,000,000; got {weight}")
     return weight
-
-
-def as_counted(words: Strings) -> tuple[Strings, np.ndarray]:
-    """The distinct normalised words, in bytes of their own, and each word's number among them."""
-    distinct, codes = normalised(words).factorized()
-    distinct = distinct.packed()
-    if b"\0" in distinct.data:  # which ends a word in a model file
-        return as_counted(distinct.map(lambda word: word.replace("\0", "\ufffd")).take(codes))
-    return distinct, codes
 
 
 def sum_as_they_come(parts: Iterable[Part], add: Callable[[list[Part]], Part]) -> Part:

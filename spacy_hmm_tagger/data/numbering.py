@@ -24,27 +24,28 @@ class Numbering:
         self._doc = -1
         self._sentences_in_doc = self._sentences = self._characters = 0
 
-    def _doc_starts(self, batch: Batch) -> np.ndarray:
+    def _doc_starts(self, batch: Batch, continues: bool) -> np.ndarray:
         """The first sentence of each document that starts in the batch."""
         if batch.record_starts is not None:
-            return batch.record_starts[int(batch.continues_text) : -1]
+            return batch.record_starts[int(continues) : -1]
         if batch.openings is not None and (batch.openings == DOCUMENT).any():
             return np.flatnonzero(batch.openings == DOCUMENT)
-        return np.zeros(int(batch.starts_file or self._doc < 0), np.int64)
+        return np.zeros(int(batch.origin.starts_file or self._doc < 0), np.int64)
 
     def __call__(self, batch: Batch) -> Batch:
-        doc_starts, sentences = self._doc_starts(batch), np.arange(batch.n_sentences)
+        continues = batch.texts is not None and batch.texts.continues
+        doc_starts, sentences = self._doc_starts(batch, continues), np.arange(batch.n_sentences)
         docs = doc_starts.searchsorted(sentences, "right")  # 0 is the one that goes on
         firsts = np.append(-self._sentences_in_doc, doc_starts)
-        characters_before = self._characters if batch.continues_text else 0
+        characters_before = self._characters if continues else 0
         numbers = Numbers(
             self._doc + docs, sentences - firsts[docs], self._sentences, characters_before
         )
         self._doc += len(doc_starts)
         self._sentences_in_doc = batch.n_sentences - int(firsts[-1])
         self._sentences += int(np.count_nonzero(np.diff(batch.sentence_starts)))
-        if batch.texts is not None and len(batch.texts):
-            data, starts, ends = batch.texts.spans
+        if batch.texts is not None and len(batch.texts.strings):
+            data, starts, ends = batch.texts.strings.spans
             start, end = _character_places(data, np.array([starts[-1], ends[-1]])).tolist()
             self._characters = end - start + (characters_before if len(starts) == 1 else 0)
         return replace(batch, numbers=numbers)
@@ -76,5 +77,5 @@ def table_columns(batch: Batch) -> dict[str, np.ndarray | Strings]:
     }
     columns |= {n: batch.columns[n] for n in ("lemma", "tag", "pos", "morph") if n in batch.columns}
     if batch.texts is not None and batch.places is not None:
-        columns |= _offsets(batch, batch.texts, batch.places)
+        columns |= _offsets(batch, batch.texts.strings, batch.places)
     return columns

@@ -1,16 +1,14 @@
 """A column of strings with no Python object for each: UTF-8 bytes, and a span for each string."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import hash_bytes, leading_bytes, top_bits
+from ..compiled.hashing import factorize, hash_bytes, leading_bytes
 from ..compiled.instructions import copy_bytes
 from ..compiled.jit import helper, kernel
 from .arrays import starts_of
-from .lists import packed_lists
 
 # Python's strings may hold half of a surrogate pair, as a cut-off post does.
 _ERRORS = "surrogatepass"
@@ -52,22 +50,25 @@ class Strings:
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Strings":
-        return cls.of_lists([strings if isinstance(strings, list) else list(strings)])[0]
+        try:
+            data = utf8("\0".join(strings))
+        except TypeError:
+            kind = next(type(item) for item in strings if not isinstance(item, str))
+            raise TypeError(f"a word must be a string, not {kind.__name__}") from None
+        starts, ends = between_zeros(data)
+        if len(ends) != len(strings):  # there are none, or one holds a zero
+            return cls.of_bytes(list(map(utf8, strings)))
+        return cls(data, starts, ends)
 
     @classmethod
-    def of_lists(cls, lists: list[Any], blank: object = "") -> tuple["Strings", np.ndarray]:
-        """The strings of some sequences, and where each starts among them. `blank` reads as ""."""
-        if packed := packed_lists(lists, blank) or packed_lists(
-            lists := list(map(as_sentence, lists)), blank
-        ):
-            data, edges, starts = packed
-            return cls(data, edges[:-1], edges[1:]), starts
-        items = ["" if item is blank else item for item in chain.from_iterable(lists)]
-        for item in items:
-            if not isinstance(item, str):
-                raise TypeError(f"a word must be a string, not {type(item).__name__}")
-        strings = cls.of_bytes(list(map(utf8, items)))
-        return strings, starts_of(np.fromiter(map(len, lists), np.int64, len(lists)))
+    def of_lists(cls, lists: Sequence[Iterable[str]]) -> tuple["Strings", np.ndarray]:
+        """The strings of some sentences, and where each starts among them."""
+        strings: list[str] = []
+        starts = [0]
+        for own in lists:
+            strings += own if type(own) is list else as_sentence(own)
+            starts.append(len(strings))
+        return cls.of(strings), np.array(starts)
 
     @classmethod
     def of_bytes(cls, strings: Sequence[bytes]) -> "Strings":
@@ -154,7 +155,7 @@ class Strings:
             distinct, codes = Strings(self.data, self.starts[used], self.ends[used]).factorized()
             return distinct, codes[used.cumsum() - 1][self.codes]
         data, starts, ends = self.spans
-        firsts, codes = _factorize(data, starts, ends)
+        firsts, codes = factorize(_hash_all(data, starts, ends))
         return Strings(data, starts[firsts], ends[firsts]), codes
 
     def distinct(self) -> list[str]:
@@ -185,8 +186,8 @@ class Strings:
 
     def tolist(self) -> list[str]:
         if self.has_few_values():
-            values = np.fromiter(self.values.tolist(), object, len(self.starts))
-            return list(values[self.codes].tolist())
+            values: Any = np.fromiter(self.values.tolist(), object, len(self.starts))
+            return values.take(self.codes).tolist()
         strings = text_of(join([self, "\0"]).data).split("\0")[:-1]
         if len(strings) == len(self):
             return strings
@@ -284,6 +285,19 @@ def runs_of_joined(joined: Strings, run_starts: np.ndarray, n_left_off: int = 0)
     return Strings(joined.data, edges[:-1], np.maximum(edges[1:] - n_left_off, edges[:-1]))
 
 
+@kernel
+def between_zeros(data: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """The spans that zero bytes separate."""
+    ends, n = np.empty(len(data) + 1, np.int64), 0
+    for at in range(len(data)):
+        ends[n] = at
+        n += data[at] == 0
+    ends[n], starts = len(data), np.zeros(n + 1, np.int64)
+    for i in range(n):
+        starts[i + 1] = ends[i] + 1
+    return starts, ends[: n + 1].copy()
+
+
 @helper
 def _same_bytes(data: bytes, start: int, other: bytes, other_start: int, size: int) -> bool:
     for at in range(0, size, 8):
@@ -317,33 +331,6 @@ def _hash_all(data: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     for i in range(len(starts)):
         hashes[i] = hash_bytes(data, starts[i], ends[i])
     return hashes
-
-
-@kernel
-def _factorize(data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row in which each distinct string first stands, and each row's number among those."""
-    bits = 1
-    while 1 << bits < 2 * len(starts):
-        bits += 1
-    slots = np.empty(1 << bits, np.int32)
-    for slot in range(len(slots)):
-        slots[slot] = -1
-    firsts, codes = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
-    n = 0
-    for i in range(len(starts)):
-        size = ends[i] - starts[i]
-        slot = top_bits(hash_bytes(data, starts[i], ends[i]), bits)
-        while slots[slot] >= 0:
-            first = firsts[slots[slot]]
-            same_size = ends[first] - starts[first] == size
-            if same_size and _same_bytes(data, starts[i], data, starts[first], size):
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot] < 0:
-            slots[slot], firsts[n] = n, i
-            n += 1
-        codes[i] = slots[slot]
-    return firsts[:n], codes
 
 
 @kernel

@@ -2,16 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
-from ..data.batch import Batch
-from ..data.characters import SURROGATE, properties_of
+from ..data.batch import Batch, Input, Origin
 from ..data.licences import Licences
 from ..data.strings import Strings
 from ..errors import FormatError, shortened
+from ..orthography.characters import SURROGATE, properties_of
 
 STANDARD_INPUT = "-"
 
@@ -42,10 +42,15 @@ class Source:
     def name(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else self.path
 
+    def inputs(self) -> Iterator[Input]:
+        for number, read in enumerate(self.format.read(self)):
+            licences = read.origin.licences or ({} if number else self.licences)
+            read.origin = Origin(self.name, read.origin.original, number == 0, licences)
+            yield read
+
     def batches(self) -> Iterator[Batch]:
-        for number, batch in enumerate(self.format.read(self)):
-            licences = batch.licences or self.licences
-            yield batch if number else replace(batch, starts_file=True, licences=licences)
+        """Of a source that is read with its tags, and so has no raw text."""
+        return cast(Iterator[Batch], self.inputs())
 
     def error(self, line: int, cause: str) -> FormatError:
         return FormatError.at(self.name, line, cause)
@@ -74,12 +79,14 @@ class Writer(ABC):
         self.columns = columns
 
     def can_rewrite(self, batch: Batch) -> bool:
-        return batch.original is not None and batch.original.format == self.format
+        original = batch.origin.original
+        return original is not None and original.format == self.format
 
     def render(self, batch: Batch) -> Piece:
-        if batch.original and self.can_rewrite(batch):
-            return Piece(batch.original.rewrite(batch, self.columns), batch.starts_file)
-        return Piece(self.render_afresh(batch), batch.starts_file)
+        _, original, starts_file, _ = batch.origin
+        if original and self.can_rewrite(batch):
+            return Piece(original.rewrite(batch, self.columns), starts_file)
+        return Piece(self.render_afresh(batch), starts_file)
 
     @abstractmethod
     def render_afresh(self, batch: Batch) -> bytes: ...
@@ -103,7 +110,7 @@ class Writer(ABC):
 class Format:
     name: str
     endings: tuple[str, ...]
-    read: Callable[[Source], Iterator[Batch]]
+    read: Callable[[Source], Iterator[Input]]
     has_tags: bool = False
     writer: Callable[[Sequence[str] | None], Writer] | None = None
     written_as: str | None = None  # the usual output, for a format that is only read

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..compiled.jit import helper, kernel
-from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Original
+from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Origin, Original
 from ..data.labels import UPOS
 from ..data.strings import Strings, join
 from ..errors import shortened
+from ..orthography.spaces import stripped
 from .base import Source
 from .cells import with_details, with_underscores
 from .grid import Grid
@@ -19,19 +20,17 @@ from .streams import AFTER_BLANK_LINE, Chunk, blocks, chunks
 
 NAME = "conllu"
 FIELDS = ("id", "word", "lemma", "pos", "tag", "morph", "head", "deprel", "deps", "misc")
-COLUMNS = frozenset(FIELDS[2:8])
+CONLLU_COLUMNS = frozenset(FIELDS[2:8])
 NO_SPACE = "SpaceAfter=No"
 
 _PLUS_NAMES = dict(
     zip("ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split(), FIELDS, strict=True)
 )
 _PLUS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*#\s*global\.columns\s*=([^\r\n]*)")
-_WORD, _RANGE, _EMPTY_NODE, _COMMENT, _BLANK, _IRREGULAR = range(6)
+_WORD, _RANGE, _EMPTY_NODE, _COMMENT, _BLANK, _FAULTY = range(6)
 _MAX_DIGITS = 9
 _LEAST_UPOS = 0.6  # with a smaller share of UPOS values, a column is of another tagset
-_ID = re.compile(rf"([0-9]{{1,{_MAX_DIGITS}}})(?:([-.])([0-9]{{1,{_MAX_DIGITS}}}))?")
-_KIND_BY_SIGN = {None: _WORD, "-": _RANGE, ".": _EMPTY_NODE}
-_ZERO, _NINE, _HASH, _HYPHEN = b"09#-"
+_ZERO, _NINE, _HASH, _HYPHEN, _STOP = b"09#-."
 _OPENING = re.compile(r"\ufeff?\s*#\s*new(par|doc)(?![^\W_])")
 _KEYWORD_BYTES = len("#    newpar ")  # how much of a comment shows whether it is such a one
 
@@ -47,70 +46,58 @@ def _read_number(data: bytes, at: int, end: int) -> tuple[int, int]:
 
 
 @kernel
-def _classify(
-    data: bytes,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    row_starts: np.ndarray,
-    n_fields: int,
-    form: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's kind; and for a word its ID, for a range how many words it spans."""
-    kinds = np.empty(len(row_starts) - 1, np.uint8)
-    numbers = np.empty(len(kinds), np.int64)
-    for row in range(len(kinds)):
-        cell, width = row_starts[row], row_starts[row + 1] - row_starts[row]
-        start, end = starts[cell], ends[cell]
-        kind, number = _IRREGULAR, 0
+def _read_ids(data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's kind by its first cell; and for a word its ID, for a range how many it spans."""
+    kinds, numbers = np.empty(len(starts), np.uint8), np.empty(len(starts), np.int64)
+    for row in range(len(starts)):
+        start, end = starts[row], ends[row]
+        (number, at), kind = _read_number(data, start, end), _FAULTY
         if start == end:
-            kind = _BLANK if width == 1 else _IRREGULAR
+            kind = _BLANK
         elif data[start] == _HASH:
             kind = _COMMENT
-        elif width == n_fields and starts[cell + form] < ends[cell + form]:
-            number, at = _read_number(data, start, end)
-            if at == end:
-                kind = _WORD
-            elif at > start and data[at] == _HYPHEN and at + 1 < end:
-                last, at = _read_number(data, at + 1, end)
-                kind, number = _RANGE if at == end else _IRREGULAR, last - number + 1
+        elif at == end:
+            kind = _WORD
+        elif start < at < end - 1 and (data[at] == _HYPHEN or data[at] == _STOP):
+            last, stop = _read_number(data, at + 1, end)
+            kind = _FAULTY if stop < end else _RANGE if data[at] == _HYPHEN else _EMPTY_NODE
+            number = last - number + 1
         kinds[row], numbers[row] = kind, number
     return kinds, numbers
 
 
-def _classify_irregular(
-    line: str, number: int, names: Sequence[str], source: Source
-) -> tuple[int, int]:
-    """`_classify`, for a line with stray spaces or marks, or with a fault."""
-    content, fields = line.lstrip("\ufeff").strip(), line.split("\t")
-    identifier = fields[0].lstrip("\ufeff").strip()
-    if not content:
-        return _BLANK, 0
-    if content[0] == "#" or number == 1 and identifier.upper() == "ID":
-        return _COMMENT, 0
-    if len(fields) < len(names) or "".join(fields[len(names) :]).strip():
-        found = content.count("\t") + 1
-        raise source.error(
-            number, f"CoNLL-U has {len(names)} columns between tabs, and this row has {found}"
-        )
-    if not fields[names.index("word")]:
-        raise source.error(number, "the word is missing")
-    if not (match := _ID.fullmatch(identifier)):
-        raise source.error(number, f"{shortened(identifier)} is not the ID of a word")
-    first, sign, last = match.groups()
-    return _KIND_BY_SIGN[sign], int(last) - int(first) + 1 if last else int(first)
+def _classify(
+    grid: Grid, first_line: int, names: Sequence[str], source: Source
+) -> tuple[np.ndarray, np.ndarray]:
+    ids, widths = stripped(grid.column(0)), grid.widths
+    kinds, numbers = _read_ids(*ids.spans)
+    if first_line == 1 and ids[0].upper() == "ID":  # a spreadsheet's header
+        kinds[0] = _COMMENT
+    for row in np.flatnonzero((kinds == _BLANK) & (widths > 1)).tolist():
+        rest = "".join(grid.row(row)).lstrip("\ufeff").strip()
+        kinds[row] = _BLANK if not rest else _COMMENT if rest[0] == "#" else _FAULTY
+    rows = np.flatnonzero((kinds != _BLANK) & (kinds != _COMMENT))
+    has_word = grid.column(names.index("word")).take(rows).sizes > 0
+    for row in rows[(widths[rows] != len(names)) | ~has_word | (kinds[rows] == _FAULTY)]:
+        cells, line = grid.row(row), first_line + row
+        if len(cells) < len(names) or "".join(cells[len(names) :]).strip():
+            found = "\t".join(cells).strip().count("\t") + 1
+            cause = f"CoNLL-U has {len(names)} columns between tabs, and this row has {found}"
+            raise source.error(line, cause)
+        if not cells[names.index("word")]:
+            raise source.error(line, "the word is missing")
+        if kinds[row] == _FAULTY:
+            raise source.error(line, f"{shortened(ids[row])} is not the ID of a word")
+    return kinds, numbers
 
 
 class _Rows:
     """A chunk's rows, by kind."""
 
     def __init__(self, chunk: Chunk, names: Sequence[str], source: Source) -> None:
-        grid, form = Grid.at_tabs(chunk.data), names.index("word")
+        grid = Grid.at_tabs(chunk.data)
         self.grid, self.names, self._source = grid, names, source
-        self.kinds, self.numbers = _classify(*grid.cells.spans, grid.row_starts, len(names), form)
-        if len(irregular := np.flatnonzero(self.kinds == _IRREGULAR)):
-            for row, line in zip(irregular, grid.lines().take(irregular).tolist(), strict=True):
-                found = _classify_irregular(line, chunk.first_line + int(row), names, source)
-                self.kinds[row], self.numbers[row] = found
+        self.kinds, self.numbers = _classify(grid, chunk.first_line, names, source)
         self.words = self.of_kind(_WORD)
         blanks = self.words.searchsorted(self.of_kind(_BLANK))
         self.sentence_starts = np.union1d([0, len(self.words)], blanks)
@@ -195,14 +182,12 @@ def _batch_of(chunk: Chunk, names: Sequence[str], source: Source) -> Batch:
     return Batch(
         rows.fields["word"],
         rows.sentence_starts,
-        {name: rows.fields[name] for name in names if name in COLUMNS},
+        {name: rows.fields[name] for name in names if name in CONLLU_COLUMNS},
         spaces=spaces if "misc" in names else None,
         multiwords=multiwords,
         openings=rows.openings(chunk.first_line == 1),
-        source=source.name,
-        first_line=chunk.first_line,
         lines=lines,
-        original=Original(NAME, rows.rewrite),
+        origin=Origin(original=Original(NAME, rows.rewrite)),
     )
 
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, PARAGRAPH, Batch
-from ..data.characters import SEPARATOR, properties_of, stripped
 from ..data.labels import DETAILS, sorted_features
 from ..data.numbering import numbers_of
 from ..data.strings import Strings, either, join, numerals, scattered
 from ..data.surface import surface_of
+from ..orthography.characters import SEPARATOR, properties_of
+from ..orthography.spaces import stripped
 from .base import Piece, Writer
 from .cells import with_details, with_underscores
-from .conllu import COLUMNS, FIELDS, NAME, NO_SPACE
+from .conllu import CONLLU_COLUMNS, FIELDS, NAME, NO_SPACE
 
 _TAIL = 16  # enough of a file's last bytes to see whether it ends with a blank line
 
@@ -47,7 +48,7 @@ def _ranges(batch: Batch, ids: np.ndarray, spaces: np.ndarray) -> Strings:
 
 class ConlluWriter(Writer):
     format = NAME
-    holds = COLUMNS | set(DETAILS)
+    holds = CONLLU_COLUMNS | set(DETAILS)
     separates_xpos = keeps_encoding = True
 
     def _field(self, batch: Batch, name: str) -> Strings | str:

@@ -11,11 +11,11 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..data.batch import DOCUMENT, Batch, Original
-from ..data.labelling import with_checked_labels
+from ..data.label_columns import with_checked_labels
 from ..data.labels import DETAILS
 from .base import Piece, Source, Writer
-from .conllu import COLUMNS
-from .docs import ATTRIBUTES, DocTable, Interner, sentence_docs
+from .conllu import CONLLU_COLUMNS
+from .spacy_docs import ATTRIBUTES, DocTable, Interner, sentence_docs
 from .streams import open_binary
 
 NAME = "spacy"
@@ -46,12 +46,12 @@ def read(source: Source) -> Iterator[Batch]:
         if starts_file and batch.openings is not None and len(batch):
             batch.openings[0], starts_file = DOCUMENT, False
         original = Original(NAME, partial(_rewrite, table, batch))
-        yield replace(batch, source=source.name, original=original)
+        yield replace(batch, origin=batch.origin._replace(original=original))
 
 
 class DocBinWriter(Writer):
     format = NAME
-    holds = COLUMNS | set(DETAILS)
+    holds = CONLLU_COLUMNS | set(DETAILS)
 
     def render_afresh(self, batch: Batch) -> bytes:
         for column in (batch.words, *batch.columns.values()):

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..compiled.instructions import bytes_below, count_bits, lowest
 from ..compiled.jit import helper, kernel
-from ..data.characters import line_ends, split_at_spaces
 from ..data.strings import Strings
+from ..orthography.spaces import line_ends, split_at_spaces
 
 _TAB, _LINE_FEED, _RETURN = b"\t\n\r"
 _BLOCK = 64  # bytes that one instruction compares

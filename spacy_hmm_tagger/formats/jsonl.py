@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.arrays import owners_of, starts_of
-from ..data.batch import Batch, Original
+from ..data.batch import Batch, Input, Origin, Original, Texts
 from ..data.labels import DETAILS
 from ..data.numbering import numbers_of
 from ..data.strings import Strings, join, join_runs, numerals, text_of
@@ -91,24 +90,20 @@ def _batch_of_words(lines: Sequence[_Line]) -> Batch:
     return Batch(words, np.append(0, ends), columns, record_starts=record_starts)
 
 
-def _batch_of(lines: list[_Line], source: Source) -> Batch:
+def _input_of(lines: list[_Line], source: Source) -> Input:
     """Of lines that all have words, or all have raw text."""
-    if lines[0].lists:
-        batch = _batch_of_words(lines)
-    else:
-        key = source.reading.text_column or "text"
-        batch = Batch.of_texts(Strings.of([line.record[key] or "" for line in lines]))
     numbers = np.array([line.number for line in lines])
-    return replace(
-        batch,
-        source=source.name,
-        first_line=lines[0].number,
-        lines=np.repeat(numbers, np.diff(batch.sentence_starts[batch.record_starts])),
-        original=Original(NAME, partial(_rewrite, lines, batch.columns)),
-    )
+    if not lines[0].lists:
+        key = source.reading.text_column or "text"
+        origin = Origin(original=Original(NAME, partial(_rewrite, lines, {})))
+        return Texts(Strings.of([line.record[key] or "" for line in lines]), origin, lines=numbers)
+    batch = _batch_of_words(lines)
+    batch.lines = np.repeat(numbers, np.diff(batch.sentence_starts[batch.record_starts]))
+    batch.origin = Origin(original=Original(NAME, partial(_rewrite, lines, batch.columns)))
+    return batch
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Iterator[Input]:
     def kind(line: _Line) -> object:
         """A tag with no "pos" beside it is learnt otherwise than one with an empty one."""
         return tuple(line.lists) if source.reading.tagged else bool(line.lists)
@@ -118,7 +113,7 @@ def read(source: Source) -> Iterator[Batch]:
         if source.reading.tagged:  # counts and scores do not depend on the order
             lines.sort(key=lambda line: tuple(line.lists))
         for _, alike in groupby(lines, kind):
-            yield _batch_of(list(alike), source)
+            yield _input_of(list(alike), source)
 
 
 def _arrays(items: Strings, starts: np.ndarray) -> Strings:

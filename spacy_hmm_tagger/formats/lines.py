@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.arrays import owners_of
-from ..data.batch import Batch
-from ..data.characters import SPACE, properties_of, stripped
+from ..data.batch import Batch, Origin
 from ..data.strings import Strings, either, join
 from ..errors import shortened
+from ..orthography.characters import WHITESPACE, properties_of
+from ..orthography.spaces import stripped
 from .base import Source, Writer
 from .cells import with_underscores
 from .grid import Grid
@@ -29,8 +30,7 @@ def _tokens_of(chunk: Chunk, source: Source) -> Batch:
     return Batch(
         grid.cells.part(0, len(grid.cells) - 1),
         np.unique(grid.row_starts),
-        source=source.name,
-        first_line=chunk.first_line,
+        origin=Origin(source.name),
         lines=chunk.first_line + owners_of(grid.widths),
     )
 
@@ -96,7 +96,7 @@ class SlashWriter(Writer):
     def render_afresh(self, batch: Batch) -> bytes:
         tags = with_underscores(batch.shown_tags())
         tokens = join([batch.words, "/", tags])
-        unfit = (properties_of(tokens) & SPACE > 0) | tags.contains(b"/")
+        unfit = (properties_of(tokens) & WHITESPACE > 0) | tags.contains(b"/")
         unfit |= stripped(batch.words).sizes < np.maximum(batch.words.sizes, 1)
         advice = ": a word with a space in it, or a tag with a slash; write tsv instead"
         self.refuse(batch, tokens, unfit, advice)

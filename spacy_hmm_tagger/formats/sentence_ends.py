@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..data.strings import Strings
+from ..orthography.symbols import TERMINALS
 
 _END_TAGS = frozenset({"SENT"})  # TreeTagger's
-_TERMINALS = frozenset(".!?。！？؟।")
+_TERMINALS = frozenset(TERMINALS)
 _CLOSERS = frozenset({*")]}”’»", "''", "-RRB-"})
 _MAX_MARK_BYTES = 6
 

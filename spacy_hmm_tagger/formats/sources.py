@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..data.batch import Batch
+from ..data.batch import Batch, Input
 from ..errors import FormatError
 from ..files import PathLike, refuse_url
 from .base import STANDARD_INPUT, Format, Reading, Source
@@ -100,5 +100,9 @@ def find_sources(
     return sources
 
 
-def read_all(sources: Iterable[Source]) -> Iterator[Batch]:
+def read_all(sources: Iterable[Source]) -> Iterator[Input]:
+    return (read for source in sources for read in source.inputs())
+
+
+def read_tagged(sources: Iterable[Source]) -> Iterator[Batch]:
     return (batch for source in sources for batch in source.batches())

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch
+from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Origin, Texts
 from ..data.strings import Strings, utf8
 from .base import Source
-from .streams import AFTER_BLANK_LINE, CHUNK_BYTES, after_last, blocks, chunks, is_typed
+from .streams import (
+    AFTER_BLANK_LINE,
+    CHUNK_BYTES,
+    after_last,
+    blocks,
+    chunks,
+    count_lines,
+    is_typed,
+)
 
 _SHRINK = 12
 TEXT_BYTES = CHUNK_BYTES // _SHRINK
@@ -33,33 +42,21 @@ def likely_end(data: bytes, n_before: int = 0) -> int:
     return next(filter(None, cuts), 0)
 
 
-def _batches_of_one_text(parts: Iterable[bytes]) -> Iterator[Batch]:
-    opening, continues = DOCUMENT, False
+def _batches_of_one_text(parts: Iterable[bytes]) -> Iterator[Texts]:
+    opening, continues, line = DOCUMENT, False, 1
     for data in parts:
-        batch = Batch.of_texts(Strings.of_bytes([data]))
-        yield replace(batch, openings=np.array([opening]), continues_text=continues)
+        yield Texts(Strings.of_bytes([data]), Origin(), opening, continues, line)
         opening, continues = opening if data.isspace() else SENTENCE, True
+        line += count_lines(data)
         if AFTER_BLANK_LINE(data[-_TAIL:]) == len(data[-_TAIL:]):
             opening = max(opening, PARAGRAPH)
 
 
-def read(source: Source) -> Iterator[Batch]:
-    """At a terminal, each line is answered as it is typed."""
-    first_lines = []
-
-    def parts() -> Iterator[bytes]:
-        for chunk in chunks(
-            source, blocks(source, _SHRINK), len if is_typed(source) else likely_end
-        ):
-            first_lines.append(chunk.first_line)
-            yield chunk.data
-        if not first_lines:  # an empty file is an empty text
-            first_lines.append(1)
-            yield b""
-
-    for batch in _batches_of_one_text(parts()):
-        first_lines[:-1] = []
-        yield replace(batch, source=source.name, first_line=first_lines[0])
+def read(source: Source) -> Iterator[Texts]:
+    """At a terminal, each line is answered as it is typed. An empty file is an empty text."""
+    cut = len if is_typed(source) else likely_end
+    parts = (chunk.data for chunk in chunks(source, blocks(source, _SHRINK), cut))
+    yield from _batches_of_one_text(chain([next(parts, b"")], parts))
 
 
 def _parts_of(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -74,7 +71,7 @@ def _parts_of(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield data
 
 
-def long_text_batches(pieces: Iterable[bytes]) -> Iterator[Batch]:
+def long_text_batches(pieces: Iterable[bytes]) -> Iterator[Texts]:
     """Of one text that comes in pieces."""
     return _batches_of_one_text(_parts_of(pieces))
 
@@ -87,19 +84,19 @@ def _as_empty(value: object) -> str:
     raise TypeError(f"a text must be a string or None, not {type(value).__name__}")
 
 
-def text_batches(texts: Iterable[str | None]) -> Iterator[Batch]:
+def text_batches(texts: Iterable[str | None]) -> Iterator[Texts]:
     """Short texts share a batch, and a long one takes several. None is an empty text."""
     held: list[str] = []
     size = 0
     for text in texts:
         text = text if isinstance(text, str) else _as_empty(text)
         if held and size + len(text) > TEXT_BYTES:
-            yield Batch.of_texts(Strings.of(held))
+            yield Texts(Strings.of(held))
             held, size = [], 0
         if len(text) > TEXT_BYTES:
-            yield from long_text_batches([utf8(text)])
+            yield from (replace(part, first_line=0) for part in long_text_batches([utf8(text)]))
         else:
             held.append(text)
             size += len(text) + 1
     if held:
-        yield Batch.of_texts(Strings.of(held))
+        yield Texts(Strings.of(held))

@@ -20,7 +20,7 @@ from ..files import PathLike
 from ..hmm.recipe import Recipe
 from ..imports import on_demand
 
-PREFIX = "ud:"
+UD_PREFIX = "ud:"
 RELEASE = "r2.16"
 MIRROR_VARIABLE = "HMM_TAGGER_UD_MIRROR"
 _HOST = "https://github.com/UniversalDependencies"
@@ -57,17 +57,17 @@ class Treebank(NamedTuple):
         files = [self.folder / match[0] for match in self._parts() if match[2] == part]
         if not files:
             cause = f"this treebank has no {part} part; its other files are in {self.folder}"
-            raise FormatError.at(PREFIX + self.name, 0, cause)
+            raise FormatError.at(UD_PREFIX + self.name, 0, cause)
         with open(files[0], "rb") as stream:
             forms = _FORM.findall(stream.read(_SAMPLE_BYTES))
         if 2 * forms.count(b"_") > len(forms):
             cause = f"its words are withheld; the README in {self.folder} says how to get them"
-            raise FormatError.at(PREFIX + self.name, 0, cause)
+            raise FormatError.at(UD_PREFIX + self.name, 0, cause)
         return files
 
 
 def names_treebank(path: PathLike) -> bool:
-    return os.fspath(path).startswith(PREFIX) and not os.path.exists(path)
+    return os.fspath(path).startswith(UD_PREFIX) and not os.path.exists(path)
 
 
 def _download(name: str, path: Path) -> None:
@@ -80,7 +80,7 @@ def _download(name: str, path: Path) -> None:
         cause += f"or name a mirror in {MIRROR_VARIABLE}"
         if getattr(getattr(error, "response", None), "status_code", 0) == _NOT_FOUND:
             cause = f"{RELEASE} has no treebank of this name; universaldependencies.org lists them"
-        raise FormatError.at(PREFIX + name, 0, cause) from None
+        raise FormatError.at(UD_PREFIX + name, 0, cause) from None
 
 
 def _unpack(archive_path: Path, folder: Path) -> None:
@@ -98,7 +98,7 @@ def _unpack(archive_path: Path, folder: Path) -> None:
 
 
 def fetch_treebank(given: PathLike) -> Treebank:
-    match = _NAME.fullmatch(os.fspath(given).removeprefix(PREFIX))
+    match = _NAME.fullmatch(os.fspath(given).removeprefix(UD_PREFIX))
     if match is None:
         raise FormatError.at(os.fspath(given), 0, "a treebank is named as in ud:French-Sequoia")
     cache = Path(platformdirs.user_cache_dir("spacy-hmm-tagger"), "ud", RELEASE)

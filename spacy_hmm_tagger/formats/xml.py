@@ -5,7 +5,7 @@ import html.entities
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
 from typing import NoReturn
@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ..data.batch import DOCUMENT, PARAGRAPH, Batch, Original
+from ..data.batch import DOCUMENT, PARAGRAPH, Batch, Origin, Original, Texts
 from ..data.strings import Strings
 from .base import Source
 from .markup import ALTERNATIVES, BLOCKS, BREAKS, INLINE, SENTENCES
@@ -23,10 +23,10 @@ from .text import TEXT_BYTES, likely_end
 
 _IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 _OPENS, _CLOSES, _ALONE = 1, -1, 0  # what a line of markup does to the depth
-_MAX_DEPTH = 5000
+_MAX_DEPTH, _MAX_TAG_BYTES = 5000, 2**13
 _BUILT_IN = frozenset({"amp", "lt", "gt", "quot", "apos"})
-_START_TAG = re.compile(rb"""[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*""")
-_REFERENCE = re.compile(rb"&([^#;][^;]*);")
+_START_TAG = re.compile(r"""[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*""")
+_REFERENCE = re.compile(r"&([^#;\s][^;\s]*);")
 
 
 @cache
@@ -100,7 +100,7 @@ class _Collector:
         self._size = 0
         self._open: _Element | None = None
         self.ready: list[list[str | _Markup]] = []
-        self._entities, self._has_dtd = set(_BUILT_IN), False
+        self._entities, self._has_dtd = dict.fromkeys(_BUILT_IN, ""), False
         self.parser = parser = expat.ParserCreate("utf-8" if _is_decoded(source) else None)
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.buffer_text = True
@@ -111,7 +111,7 @@ class _Collector:
             f"<?{name} {text}?>"
         )
         parser.SkippedEntityHandler = self._unknown_entity
-        parser.EntityDeclHandler = lambda name, *_: self._entities.add(name)
+        parser.EntityDeclHandler = lambda name, _, text, *__: self._entities.setdefault(name, text)
         parser.ExternalEntityRefHandler = self._external_entity
 
     def _refuse(self, cause: str) -> NoReturn:
@@ -130,10 +130,16 @@ class _Collector:
 
     def _check_attributes(self) -> None:
         """Under an external DTD, expat drops an unknown entity from an attribute in silence."""
-        written = _START_TAG.match(self.parser.GetInputContext() or b"")
-        for name in _REFERENCE.findall(written[0].replace(b"\0", b"") if written else b""):
-            if name.isascii() and name.decode() not in self._entities:
-                self._unknown_entity(name.decode())
+        written = self.parser.GetInputContext() or b""
+        if b"&" not in written:
+            return
+        encoding = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(written[:2], "utf-8")
+        tag = _START_TAG.match(written[:_MAX_TAG_BYTES].decode(encoding, "replace"))
+        names = _REFERENCE.findall(tag[0] if tag else "")
+        for name in names:  # expat has refused any entity that refers to itself
+            if name not in self._entities:
+                self._unknown_entity(name)
+            names += set(_REFERENCE.findall(self._entities[name] or "")) - set(names)
 
     def _add(self, event: str | _Markup, size: int) -> None:
         self._events.append(event)
@@ -251,7 +257,7 @@ def _close_up_joined_words(events: list[str | _Markup]) -> None:
                     events[neighbour] = strip(text)
 
 
-def _batch_of(events: list[str | _Markup], source: Source, continues: bool) -> Batch:
+def _text_of(events: list[str | _Markup], continues: bool) -> Texts:
     _close_up_joined_words(events)
     parts, size, markups = [], 0, []
     for event in events:
@@ -260,13 +266,9 @@ def _batch_of(events: list[str | _Markup], source: Source, continues: bool) -> B
             markups.append(event)
         parts.append((event if isinstance(event, str) else event.spacing()).encode())
         size += len(parts[-1])
-    return replace(
-        Batch.of_texts(Strings.of_bytes([b"".join(parts)])),
-        openings=np.array([PARAGRAPH if continues else DOCUMENT]),
-        continues_text=continues,
-        source=source.name,
-        original=Original(NAME, partial(_write, markups)),
-    )
+    origin = Origin(original=Original(NAME, partial(_write, markups)))
+    opening = PARAGRAPH if continues else DOCUMENT
+    return Texts(Strings.of_bytes([b"".join(parts)]), origin, opening, continues)
 
 
 def _event_lists(source: Source) -> Iterator[list[str | _Markup]]:
@@ -291,6 +293,6 @@ def _event_lists(source: Source) -> Iterator[list[str | _Markup]]:
     yield from collector.ready
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Iterator[Texts]:
     for number, events in enumerate(_event_lists(source)):
-        yield _batch_of(events, source, continues=number > 0)
+        yield _text_of(events, continues=number > 0)

@@ -7,7 +7,7 @@ than ordinary writing, a word is scored as its case-folded form.
 import numpy as np
 
 from ..compiled.jit import float64, helper, int64
-from .spelling import CAPITAL, INITIAL, LOWER, MIXED, UNCASED, UPPER
+from ..orthography.spelling import CAPITAL, IN_CAPITALS, IN_LOWER_CASE, INITIAL, MIXED, UNCASED
 
 ORDINARY, ALL_LOWER, ALL_UPPER, TITLE = range(4)
 MODES = 4
@@ -21,8 +21,10 @@ STAY_COST = -np.log1p(-(MODES - 1) * _SWITCH)
 # -ln P(letter case | mode). Ordinary writing takes it from the word's counts instead.
 CASE_COSTS = np.full((MODES, 6), np.inf)
 CASE_COSTS[:, UNCASED] = CASE_COSTS[ORDINARY] = 0
-CASE_COSTS[ALL_LOWER, LOWER] = CASE_COSTS[ALL_UPPER, [UPPER, INITIAL]] = 0
-CASE_COSTS[TITLE, [CAPITAL, INITIAL, LOWER, UPPER, MIXED]] = -np.log([0.85, 0.85, 0.1, 0.04, 0.01])
+CASE_COSTS[ALL_LOWER, IN_LOWER_CASE] = CASE_COSTS[ALL_UPPER, [IN_CAPITALS, INITIAL]] = 0
+CASE_COSTS[TITLE, [CAPITAL, INITIAL, IN_LOWER_CASE, IN_CAPITALS, MIXED]] = -np.log(
+    [0.85, 0.85, 0.1, 0.04, 0.01]
+)
 # -ln P(letter case) of a word that no count describes, by case.
 NEW_CASE_COSTS = np.array([0.0, 0.7, 1.0, 1.0, 2.5, 3.0])
 # Titles leave only short words in lower case.
@@ -31,38 +33,9 @@ LONG_LOWER_IN_TITLE_COST = 3.0
 # In ordinary writing, a word's place bounds how much its case surprises. By (place, case):
 _AFTER_WORD, _AFTER_PUNCTUATION, _OPENS_SENTENCE = range(3)
 _LEAST_SURPRISE, _MOST_SURPRISE = np.full((3, 6), -np.inf), np.full((3, 6), np.inf)
-_LEAST_SURPRISE[:, LOWER] = _LEAST_SURPRISE[:, UNCASED] = _MOST_SURPRISE[:, UNCASED] = 0
-_LEAST_SURPRISE[_OPENS_SENTENCE, LOWER] = 3.0
+_LEAST_SURPRISE[:, IN_LOWER_CASE] = _LEAST_SURPRISE[:, UNCASED] = _MOST_SURPRISE[:, UNCASED] = 0
+_LEAST_SURPRISE[_OPENS_SENTENCE, IN_LOWER_CASE] = 3.0
 _MOST_SURPRISE[_AFTER_PUNCTUATION:, [CAPITAL, INITIAL]] = 0.5
-
-# What the kernels find out about each word of a batch.
-TOKEN = np.dtype(
-    [
-        ("start", "i8"),  # of its code points, which are read only if the form is unseen
-        ("end", "i8"),
-        ("key", "i8"),
-        ("folded_key", "i8"),
-        ("log_count", "f8"),  # 0 for an unknown word
-        ("log_scale", "f8"),  # ln P(word | state) + ln mass(state) - ln P(state | word)
-        ("first_candidate", "i4"),
-        ("number", "i4"),  # of an unknown word, in the memo
-        ("form", "i4"),  # MISSING for an unseen one
-        ("folded", "i4"),
-        ("surprise", "f4"),
-        ("top_state", "u2"),  # the likeliest, with no context
-        ("most_cost", "u1"),  # of a candidate that is worth trying
-        ("n_candidates", "u1"),
-        ("is_known", "?"),
-        ("case", "u1"),
-        ("kind", "u1"),
-        ("is_long", "?"),
-        ("mode", "u1"),
-        ("caseless", "?"),  # whether the word is scored as its case-folded form
-        ("stays", "u1"),  # bit m: the best way into mode m comes from mode m
-        ("leader", "u1"),  # the best mode at the word before
-    ],
-    align=True,
-)
 
 
 @helper
@@ -83,7 +56,7 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
         lower = min(lower, switched) + CASE_COSTS[ALL_LOWER, case]
         upper = min(upper, switched) + CASE_COSTS[ALL_UPPER, case]
         title = min(title, switched) + CASE_COSTS[TITLE, case]
-        title += LONG_LOWER_IN_TITLE_COST * (token["is_long"] & (case == LOWER))
+        title += LONG_LOWER_IN_TITLE_COST * (token["is_long"] & (case == IN_LOWER_CASE))
         place = int64(case == UNCASED)
 
         best = min(min(ordinary, lower), min(upper, title))
@@ -94,7 +67,7 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
         token = tokens[i]
         token["mode"], token["caseless"] = mode, False
         if mode != ORDINARY:
-            known_acronym = mode == TITLE and token["case"] >= UPPER and token["form"] >= 0
+            known_acronym = mode == TITLE and token["case"] >= IN_CAPITALS and token["form"] >= 0
             token["caseless"] = token["case"] != UNCASED and not known_acronym
         mode = mode if token["stays"] >> mode & 1 else int64(token["leader"])
 

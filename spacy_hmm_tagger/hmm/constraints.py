@@ -13,9 +13,10 @@ from ..compiled.jit import helper, kernel
 from ..data.arrays import starts_of
 from ..data.labels import COLUMNS, Label, cleaned, sorted_features
 from ..data.strings import Strings
+from ..orthography.spelling import NUMERIC, PLAIN
 from .emissions import Candidates
 from .lexicon import Lexicon
-from .states import NUMERIC, PLAIN, generic_state
+from .states import generic_state
 from .tables import Tables
 
 _TAG_RANK, _POS_RANK, _MORPH_RANK = 4, 2, 1

@@ -1,32 +1,50 @@
-"""The algorithms, over one batch of sentences and its lattice."""
+"""The algorithms, over one batch of sentences. `decoding_of` chooses between their two forms."""
 
-import copy
 from collections.abc import Iterator
-from dataclasses import replace
+from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import starts_of
-from ..data.batch import BATCH_WORDS, Alternatives, Batch
-from ..data.characters import normalised
+from ..data.arrays import owners_of, starts_of
+from ..data.batch import Alternatives, Batch
 from ..errors import whole_number
-from .decode.forward_backward import backward, forward, sum_by_tag
-from .decode.lattice import Lattice, build_lattice
-from .decode.viterbi import n_best, viterbi
+from ..orthography.normalising import normalised
 from .emissions import Candidates
+from .lattice.forward_backward import backward, forward, sum_by_tag
+from .lattice.nodes import Lattice, build_lattice
+from .lattice.viterbi import n_best, viterbi
+from .lexicalised import LexicalisedTables
+from .tables import require_a_path
 from .tagger import Tagger
-from .unknown.candidates import MAX_LISTED
+from .textbook import algorithms
+from .textbook.algorithms import Chain
+from .textbook.tables import TextbookTables
 
 MAX_CANDIDATES = 2**27
 MAX_EDGES = 2**26
 MAX_NODES = 2**28
 MAX_N_BEST = 10_000
-_FEW_WORDS = MAX_NODES // (MAX_LISTED * (MAX_LISTED + 1))  # too few to meet a limit, when pruned
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0))
-_STAGED_WORDS_AT_ONCE = 16384  # so that what one kernel leaves for the next is still in the cache
+_PRUNED_WORDS_AT_ONCE = 16384  # so that what one kernel leaves for the next is still in the cache
 _EXACT_WORDS_AT_ONCE = 128
 _TEXTBOOK_CELLS_AT_ONCE = 2**16
+
+
+class Search(Enum):
+    """Which paths are looked at. A textbook model always looks at all."""
+
+    PRUNED = "those that could be the best"
+    WIDE = "those that count in a sum"
+    EXACT = "all"
+    JOINT = (
+        "all with the given tags, as in P(W, T): no lexicon applies, and the impossible stays so"
+    )
+
+    @classmethod
+    def of(cls, exact: bool) -> "Search":
+        return cls.EXACT if exact else cls.PRUNED
 
 
 class PairPosteriors(NamedTuple):
@@ -38,41 +56,25 @@ class PairPosteriors(NamedTuple):
 
 
 class Decoding:
-    def __init__(
-        self,
-        tagger: Tagger,
-        batch: Batch,
-        exact: bool = False,
-        keep_given: bool = False,
-        joint: bool = False,
-    ) -> None:
-        """`keep_given` decodes around the labels that the batch has.
+    """Over a lattice. The words are decoded around the labels in the batch's columns."""
 
-        `joint` takes those as the T of P(W, T): no lexicon applies, and the impossible stays so.
-        """
-        self.tagger, self.batch, self.words = tagger, batch, normalised(batch.words)
-        self._exact, self._joint = exact or joint or not tagger.tables.prunes, joint
-        self._given = batch.columns if keep_given or joint else {}
-        has_floors = self._exact and tagger.tables.prunes
-        self._constrained = has_floors or bool(self._given or tagger.lexicon)
-        self._is_wide = False
-        self._built: tuple[Lattice, np.ndarray] | None = None
+    def __init__(self, tagger: Tagger, batch: Batch, search: Search) -> None:
+        self.tagger, self.batch, self.search = tagger, batch, search
+        self.words, self._tables = normalised(batch.words), tagger.tables
+        self._is_constrained = bool(batch.columns or tagger.lexicon)
+        self._is_pruned = search in (Search.PRUNED, Search.WIDE)
 
     def widened(self) -> "Decoding":
-        """The same words with far less pruning, for sums: what cannot win still has some weight."""
-        if self._exact:
+        """The same tokens, for sums. Use it before this thread reads other words."""
+        if self.search is not Search.PRUNED:
             return self
-        wide = copy.copy(self)
-        wide._is_wide, wide._built = True, None
+        wide = Decoding(self.tagger, self.batch, Search.WIDE)
+        wide.tokens = self.tokens
         return wide
 
-    @property
-    def lattice(self) -> Lattice:
-        return (self._built or self._build())[0]
-
-    @property
+    @cached_property
     def tokens(self) -> np.ndarray:
-        return (self._built or self._build())[1]
+        return self._tables.tokens(self.words, self.batch.sentence_starts)
 
     def _within_limit(self, size: int, limit: int, what: str) -> None:
         if size > limit:
@@ -84,80 +86,66 @@ class Decoding:
             )
 
     def _candidates(self) -> Candidates:
-        tables = self.tagger.tables
-        if self._exact or self._given:
-            most = len(self.words) * tables.most_candidates
-            self._within_limit(most, MAX_CANDIDATES, "candidates")
-        sentence_starts = self.batch.sentence_starts
-        tokens = tables.tokens(self.words, sentence_starts)
-        wants_all = np.full(len(tokens), self._exact or self._is_wide)
-        if not self._constrained:
-            return tables.candidates(tokens, sentence_starts, wants_all)
-        constrainer = self.tagger.constrainer
-        constraints = constrainer.find(self.words, self._given, use_lexicon=not self._joint)
+        tables, tokens, starts = self._tables, self.tokens, self.batch.sentence_starts
+        if not self._is_pruned or self.batch.columns:
+            self._within_limit(len(tokens) * tables.most_candidates, MAX_CANDIDATES, "candidates")
+        wants_all = np.full(len(tokens), self.search is not Search.PRUNED)
+        if self._is_pruned and not self._is_constrained:
+            return tables.candidates(tokens, starts, wants_all)
+        constrainer, is_lenient = self.tagger.constrainer, self.search is not Search.JOINT
+        constraints = constrainer.find(self.words, self.batch.columns, use_lexicon=is_lenient)
         wants_all |= constrainer.excludes_top(constraints, tokens)
-        found = tables.candidates(tokens, sentence_starts, wants_all)
-        wants_floors = wants_all & (constraints.applies | self._exact)
-        return constrainer.apply(constraints, found, wants_floors, lenient=not self._joint)
+        found = tables.candidates(tokens, starts, wants_all)
+        wants_floors = wants_all & (constraints.applies | (not self._is_pruned))
+        return constrainer.apply(constraints, found, wants_floors, is_lenient)
 
-    def _new_lattice(self, pruned: bool) -> tuple[Lattice, np.ndarray]:
-        tables, sentence_starts = self.tagger.tables, self.batch.sentence_starts
-        found = self._candidates()
-        if pruned:
-            may_end = tables.prune(found, sentence_starts, self._is_wide)
-        else:
-            may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
+    @cached_property
+    def lattice(self) -> Lattice:
+        tables, starts, found = self._tables, self.batch.sentence_starts, self._candidates()
+        may_end = np.full(len(self.words), tables.transitions.log_continue > -np.inf, np.int64)
+        if self._is_pruned and isinstance(tables, LexicalisedTables):
+            may_end = tables.prune(found, starts, self.search is Search.WIDE)
         classes = tables.transitions.state_class
-        lattice = build_lattice(sentence_starts, *found, may_end, classes, tables.log_mass)
+        lattice = build_lattice(starts, *found, may_end, classes, tables.log_mass)
         self._within_limit(lattice.most_edges, MAX_EDGES, "transitions at one word")
-        return lattice, found.tokens
-
-    def _build(self) -> tuple[Lattice, np.ndarray]:
-        self._built = self._new_lattice(pruned=not self._exact)
-        return self._built
-
-    def unseen(self) -> np.ndarray:
-        tokens = (
-            self._built[1]
-            if self._built
-            else self.tagger.tables.tokens(self.words, self.batch.sentence_starts)
-        )
-        return np.asarray(tokens["form"] < 0)
+        return lattice
 
     def best_labels(self) -> np.ndarray:
-        """Each word's label on the best path."""
-        if not self._built and not self.tagger.tables.prunes:
-            return self._viterbi(self._new_lattice(pruned=True)[0], required=True)[0]
-        if self._built or self._constrained or len(self.words) > _FEW_WORDS:
-            return self.best_path()[0]
-        return self.tagger.tables.best_labels(self.words, self.batch.sentence_starts)
+        """Each word's label on the best path, where nothing else will be asked."""
+        if (
+            self._is_pruned
+            and not self._is_constrained
+            and isinstance(self._tables, LexicalisedTables)
+        ):
+            return self._tables.best_labels(self.words, self.batch.sentence_starts)
+        return self.best_path()[0]
 
-    def best_path(self, required: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    def best_path(self) -> tuple[np.ndarray, np.ndarray]:
         """Viterbi: each word's label and node."""
-        return self._viterbi(self.lattice, required)
-
-    def _viterbi(self, lattice: Lattice, required: bool) -> tuple[np.ndarray, np.ndarray]:
-        self._within_limit(lattice.node_starts[-1], MAX_NODES, "trellis cells")
-        labels, nodes, possible = viterbi(self.tagger.tables.transitions, lattice)
-        if required and not possible:
-            raise self._no_path()
+        self._within_limit(self.lattice.node_starts[-1], MAX_NODES, "trellis cells")
+        labels, nodes, possible = viterbi(self._tables.transitions, self.lattice)
+        if not possible and self.search is not Search.JOINT:
+            self._require_a_path()
         return labels, nodes
 
     def log_likelihoods(self) -> np.ndarray:
         """Forward: ln P(words) for each sentence."""
-        return forward(self.tagger.tables.transitions, self.lattice, False, False)[0]
+        return forward(self._tables.transitions, self.lattice, False, False)[0]
 
     def forward(self, best_only: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """ln P(words) for each sentence, and ln α for each node; or ln δ, with `best_only`."""
         self._within_limit(self.lattice.node_starts[-1], MAX_NODES, "trellis cells")
-        return forward(self.tagger.tables.transitions, self.lattice, True, best_only)
+        return forward(self._tables.transitions, self.lattice, True, best_only)
 
-    def posteriors(self, pairs: tuple[np.ndarray, np.ndarray] = _NO_PAIRS) -> np.ndarray:
+    def posteriors(self) -> np.ndarray:
         """Forward-backward: γ = P(candidate | words)."""
+        return self._posteriors(_NO_PAIRS)
+
+    def _posteriors(self, pairs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         log_likelihoods, log_alpha = self.forward()
         if -np.inf in log_likelihoods.tolist():
-            raise self._no_path()
-        transitions = self.tagger.tables.transitions
+            self._require_a_path()
+        transitions = self._tables.transitions
         return backward(transitions, self.lattice, log_likelihoods, log_alpha, *pairs)
 
     def tag_posteriors(self) -> Alternatives:
@@ -173,7 +161,7 @@ class Decoding:
         pair_starts = starts_of((n_rows[:-1] + 1) * sizes)
         self._within_limit(int(pair_starts[-1]), MAX_NODES, "pairs of candidates")
         table = np.zeros(pair_starts[-1])
-        posteriors = self.posteriors((pair_starts, table))
+        posteriors = self._posteriors((pair_starts, table))
         cells = np.flatnonzero(table)
         words = np.searchsorted(pair_starts, cells, "right") - 1
         rows, columns = np.divmod(cells - pair_starts[words], sizes[words])
@@ -189,41 +177,71 @@ class Decoding:
         tagger = self.tagger
         tags, log_scores = n_best(tagger.tables.transitions, self.lattice, tagger.label_tag, n)
         if len(tags) == 0:
-            raise self._no_path()
+            self._require_a_path()
         sequences = [[tagger.tags[tag] for tag in row] for row in tags.tolist()]
         return list(zip(sequences, log_scores.tolist(), strict=True))
 
-    def _no_path(self) -> ValueError:
-        reached = np.maximum.reduceat(self.forward()[1], self.lattice.node_starts[:-1])
-        word = int(np.argmax(np.isneginf(reached)))
-        cause = f"every path has probability 0 at {self.batch.words[word]!r}"
-        return self.batch.error(word, f"no sequence of tags is possible: {cause}")
+    def _require_a_path(self) -> None:
+        log_likelihoods, log_alpha = self.forward()
+        reached = np.maximum.reduceat(log_alpha, self.lattice.node_starts[:-1])
+        require_a_path(self.batch, reached, log_likelihoods)
 
 
-def in_pieces(tagger: Tagger, batch: Batch) -> Batch:
-    """With a boundary after each BATCH_WORDS of one sequence, so that memory stays flat."""
-    if len(batch) <= BATCH_WORDS or not tagger.tables.prunes:
-        return batch
-    firsts, stops = batch.sentence_starts[:-1], batch.sentence_starts[1:]
-    long = np.flatnonzero(stops - firsts > BATCH_WORDS)
-    cuts = [np.arange(firsts[s], stops[s], BATCH_WORDS) for s in long]
-    return replace(batch, sentence_starts=np.unique(np.concatenate([batch.sentence_starts, *cuts])))
+class Trellis(Decoding):
+    """Over a textbook model's whole table, by textbook/algorithms.py. A node is a candidate."""
+
+    _tables: TextbookTables
+
+    def widened(self) -> Decoding:
+        return self
+
+    def _cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's word and state."""
+        starts = self.lattice.starts
+        return owners_of(np.diff(starts)), self.lattice.states[: starts[-1]] - 1
+
+    @cached_property
+    def _arguments(self) -> tuple[Chain, np.ndarray, np.ndarray]:
+        self._within_limit(
+            len(self.words) * self._tables.most_candidates, MAX_NODES, "trellis cells"
+        )
+        b = self._tables.log_emissions(self.tokens)
+        if self._is_constrained:
+            b[:] = -np.inf
+            b[self._cells()] = self.lattice.log_emissions[: self.lattice.starts[-1]]
+        return self._tables.chain, b, self.batch.sentence_starts
+
+    def best_labels(self) -> np.ndarray:
+        delta, path = algorithms.viterbi(*self._arguments)
+        lasts = np.flatnonzero(self.batch.ends_sentence())
+        if np.isneginf(delta[lasts, path[lasts]] + self._tables.chain.end[path[lasts]]).any():
+            self._require_a_path()
+        return path + 1
+
+    def best_path(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.search is Search.JOINT:  # which may be impossible, and still has a path to show
+            return super().best_path()
+        labels, (words, states) = self.best_labels(), self._cells()
+        return labels, np.flatnonzero(states == labels[words] - 1) - self.lattice.starts[:-1]
+
+    def log_likelihoods(self) -> np.ndarray:
+        return algorithms.forward(*self._arguments)[1]
+
+    def posteriors(self) -> np.ndarray:
+        alpha, likelihoods = algorithms.forward(*self._arguments)
+        require_a_path(self.batch, alpha.max(1), likelihoods)
+        totals = likelihoods.repeat(np.diff(self.batch.sentence_starts))[:, None]
+        return np.exp(alpha + algorithms.backward(*self._arguments) - totals)[self._cells()]
 
 
-def decode(
-    tagger: Tagger,
-    batch: Batch,
-    exact: bool = False,
-    keep_given: bool = False,
-    labels_only: bool = False,
-) -> Iterator[Decoding]:
-    """Decode a batch of any size, in parts. They may be larger if only labels will be asked for."""
-    if not tagger.tables.prunes:
+def decoding_of(tagger: Tagger, batch: Batch, search: Search = Search.PRUNED) -> Decoding:
+    kind = Trellis if isinstance(tagger.tables, TextbookTables) else Decoding
+    return kind(tagger, batch, search)
+
+
+def decodings(tagger: Tagger, batch: Batch, search: Search = Search.PRUNED) -> Iterator[Decoding]:
+    """Of the words of a batch of any size, in parts. Their columns must be meant as given."""
+    size = _EXACT_WORDS_AT_ONCE if search is Search.EXACT else _PRUNED_WORDS_AT_ONCE
+    if isinstance(tagger.tables, TextbookTables):
         size = _TEXTBOOK_CELLS_AT_ONCE // tagger.tables.most_candidates
-    elif exact:
-        size = _EXACT_WORDS_AT_ONCE
-    elif labels_only and not tagger.lexicon and not (keep_given and batch.columns):
-        size = BATCH_WORDS
-    else:
-        size = _STAGED_WORDS_AT_ONCE
-    return (Decoding(tagger, part, exact, keep_given) for part in batch.parts(size))
+    return (decoding_of(tagger, part, search) for part in batch.parts(size))

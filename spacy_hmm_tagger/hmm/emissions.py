@@ -7,13 +7,15 @@ import numpy as np
 from ..compiled.hashing import MISSING, find, hash_bytes, prefetch_key
 from ..compiled.instructions import prefetch
 from ..compiled.jit import helper, int64, kernel
-from ..data.characters import decode
-from .casing import NEW_CASE_COSTS, SHORT_WORD, TOKEN, choose_modes, log_mode_probability
+from ..orthography.characters import TABLED, character
+from ..orthography.spelling import fold_word
+from ..orthography.utf8 import decode
+from .candidates import LIST_BLOCK, list_words, new_scratch
+from .casing import NEW_CASE_COSTS, SHORT_WORD, choose_modes, log_mode_probability
 from .coarse import CoarseModel, prefetch_state
+from .memo import ListMemo, enter_words
 from .shortlists import Lists, copy_lists, limit_costs
-from .spelling import character, fold_word
-from .unknown.candidates import LIST_BLOCK, list_words, new_scratch
-from .unknown.memo import Memo, enter_words
+from .tokens import TOKEN
 from .unknown.model import WEIGHT_STEPS, UnknownWordModel
 from .vocabulary import Vocabulary
 
@@ -98,12 +100,12 @@ def _read_words(
 
 
 @helper
-def _log_spelling(text: np.ndarray, token: np.void, characters: np.ndarray) -> float:
+def _log_spelling(text: np.ndarray, token: np.void, vocabulary: Vocabulary) -> float:
     """ln P(an unseen word is spelled so), from a model of single characters."""
     total = 0.0
     for at in range(token["start"], token["end"] + 1):
-        code = text[at] + character(characters, text[at])["fold"] * token["caseless"]
-        total += character(characters, code)["log_probability"]
+        code = text[at] + character(vocabulary.characters, text[at])["fold"] * token["caseless"]
+        total += vocabulary.log_characters[min(code, TABLED - 1)]
     return total
 
 
@@ -140,7 +142,7 @@ def read_tokens(
     vocabulary: Vocabulary,
     model: UnknownWordModel,
     dictionary: TagDictionary,
-    memo: Memo,
+    memo: ListMemo,
 ) -> np.ndarray:
     """Find each word's list: a known word's in the tag dictionary, an unknown one's in the memo.
 
@@ -160,13 +162,13 @@ def read_tokens(
         new = np.empty(len(unknown), np.int64)
         scratch, no_news = new_scratch(len(model.capital_rates)), np.empty((1, 0), np.float64)
         new = new[: enter_words(memo, tokens, unknown, new)]  # from here on, nothing may fail
-        lists = memo.starts[memo.size[0] - len(new) :], memo.states, memo.costs
+        lists = memo.starts[memo.words.size[0] - len(new) :], memo.states, memo.costs
         list_words(text, tokens, new, vocabulary, model, no_news, scratch, *lists)
     for i in unknown:
         token, first = tokens[i], memo.starts[tokens[i]["number"]]
         token["first_candidate"] = first
         token["n_candidates"] = memo.starts[token["number"] + 1] - first
-        log_spelling = _log_spelling(text, token, vocabulary.characters)
+        log_spelling = _log_spelling(text, token, vocabulary)
         token["log_scale"] = dictionary.log_unseen_count + log_spelling
     for sentence in range(len(sentence_starts) - 1):
         for i in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
@@ -185,7 +187,7 @@ def find_candidates(
     wants_all: np.ndarray,
     dictionary: TagDictionary,
     coarse: CoarseModel,
-    memo: Memo,
+    memo: ListMemo,
 ) -> Candidates:
     """A word gets only its shortlist, unless `wants_all` marks it; that may be empty."""
     starts, room = np.empty(len(tokens) + 1, np.int64), LIST_BLOCK

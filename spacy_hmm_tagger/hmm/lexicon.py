@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..data.characters import normalised_word
-from ..data.index import StringIndex
 from ..data.strings import Strings
+from ..orthography.characters import normalised_word
+from ..orthography.index import StringIndex
 
 Entries = Mapping[str, Iterable[str] | str]
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.strings import Strings
+from ..learning.backoff import Shares
 from .states import States
 
 MAX_VALUES = 64  # feature values that the unknown-word model tells apart, with 0 for none
 MAX_LABEL_VALUES = 12
-SHARE_STEPS = 2**16  # suffix shares are whole multiples of one over this
 
 
 class SparseTable(NamedTuple):
@@ -61,10 +61,7 @@ class ClassWeights(NamedTuple):
 class SuffixShares(NamedTuple):
     """P(label | class, suffix)."""
 
-    contexts: np.ndarray  # suffix key << SET_BITS | class, in order
-    sizes: np.ndarray  # by context: how many of the labels and shares below are its own
-    labels: np.ndarray
-    shares: np.ndarray
+    labels: Shares  # by suffix key << SET_BITS | class
     capital_rates: np.ndarray  # by label: how many of its rare words are capitalised
 
 
@@ -85,7 +82,7 @@ class Normalisers(NamedTuple):
     log_unseen_count: float
 
 
-class SmoothedParameters(NamedTuple):
+class LexicalisedParameters(NamedTuple):
     """Of the `bigram` and `trigram` variants."""
 
     states: States
@@ -123,4 +120,4 @@ class TextbookParameters(NamedTuple):
     end: np.ndarray | None = None  # by state: P(the sentence ends | state)
 
 
-Parameters = SmoothedParameters | TextbookParameters
+Parameters = LexicalisedParameters | TextbookParameters

@@ -9,22 +9,23 @@ import numpy as np
 
 from ..compiled.hashing import extend, find_or, hash_table, part_hash
 from ..compiled.jit import helper, int64, kernel
-from .spelling import Spelling, character, character_table
+from ..orthography.characters import character, character_table
+from ..orthography.spelling import Spelling
 
 # A word has a key for each of these: up to four letters cut from its end, or two from its start.
 END_CUTS, N_CUTS = 5, 8
 _LEAST_START, _LEAST_END = 3, 4  # letters that must be left
 NO_KEY = 0
 # With more words than this, few are unknown, and the table would only cost time.
-MAX_WORDS = 50_000
+MAX_RELATED_WORDS = 50_000
 
 # The commonest word with a key, and a second label that stands in where that word itself asks.
-RELATIVE = np.dtype([("word", "i4"), ("label", "u2"), ("other_label", "u2")])
+_RELATIVE = np.dtype([("word", "i4"), ("label", "u2"), ("other_label", "u2")])
 
 
 class Relatives(NamedTuple):
     lookup: np.ndarray  # hash table from a key to its row
-    rows: np.ndarray  # RELATIVE; the last is empty
+    rows: np.ndarray  # _RELATIVE; the last is empty
 
 
 @helper
@@ -55,7 +56,7 @@ def _keys(codes: np.ndarray, ends: np.ndarray, characters: np.ndarray) -> np.nda
 
 
 def no_relatives() -> Relatives:
-    return Relatives(np.zeros(1, np.int64), np.zeros(1, RELATIVE))
+    return Relatives(np.zeros(1, np.int64), np.zeros(1, _RELATIVE))
 
 
 def build_relatives(
@@ -65,7 +66,7 @@ def build_relatives(
     keys = _keys(spelled.codes, spelled.ends, character_table())[forms]
     entries = np.nonzero(keys != NO_KEY)[0]
     distinct, firsts, places = np.unique(keys[keys != NO_KEY], True, True)
-    rows = np.zeros(len(distinct) + 1, RELATIVE)
+    rows = np.zeros(len(distinct) + 1, _RELATIVE)
     rows["word"][:-1], rows["label"][:-1] = words[entries[firsts]], labels[entries[firsts]]
     others = np.flatnonzero(words[entries] != rows["word"][places])
     shared, firsts = np.unique(places[others], return_index=True)

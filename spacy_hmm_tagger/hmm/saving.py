@@ -5,16 +5,19 @@ import numpy as np
 from ..compiled.sets import SET_BITS
 from ..data.arrays import owners_of
 from ..errors import require_intact
+from ..learning.backoff import read_shares, write_shares
+from ..orthography.characters import N_SIGNS
 from ..storage.fields import Packed, SectionReader, SectionWriter
+from .candidates import MAX_LISTED
 from .parameters import (
     MAX_LABEL_VALUES,
     MAX_VALUES,
     CandidateLists,
     ClassWeights,
     KnownWords,
+    LexicalisedParameters,
     Normalisers,
     Parameters,
-    SmoothedParameters,
     SparseEmissions,
     SparseTable,
     SuffixShares,
@@ -22,11 +25,10 @@ from .parameters import (
     TransitionCounts,
 )
 from .states import MAX_CLASSES, States
-from .unknown.candidates import MAX_LISTED
 from .unknown.features import MAX_ENDINGS, MAX_SUFFIX, SLOT_BITS, SUFFIX_KEY_BITS
 from .unknown.model import MAX_WEIGHT_ROWS
-from .unknown.signs import N_SIGNS
 
+_SUFFIX_FIELDS = ("suffix_keys", "suffix_sizes", "suffix_labels", "suffix_shares")
 _MAX_LOG = 40  # of a count
 
 
@@ -35,12 +37,12 @@ def pack_parameters(parameters: Parameters) -> Packed:
     if isinstance(parameters, TextbookParameters):
         _write_textbook(section, parameters)
     else:
-        _write_smoothed(section, parameters)
+        _write_lexicalised(section, parameters)
     return section.packed
 
 
 def unpack_parameters(packed: object, variant: str, n_labels: int) -> Parameters:
-    read = _read_textbook if variant == "textbook" else _read_smoothed
+    read = _read_textbook if variant == "textbook" else _read_lexicalised
     return read(SectionReader(packed), n_labels)
 
 
@@ -76,7 +78,7 @@ def _values_name(table: str) -> str:
     return f"{table}_shares" if table in ("pairs", "followers") else f"{table}_counts"
 
 
-def _write_smoothed(section: SectionWriter, parameters: SmoothedParameters) -> None:
+def _write_lexicalised(section: SectionWriter, parameters: LexicalisedParameters) -> None:
     states, transitions, words, classes, suffixes, lists, normalisers = parameters
     section.array("label_classes", states.label_class[1:], "u1")
     section.array("word_state_labels", states.state_label[states.n_generic :], "u2")
@@ -100,10 +102,7 @@ def _write_smoothed(section: SectionWriter, parameters: SmoothedParameters) -> N
     if classes.value_weights.size:
         section.array("label_values", classes.label_values, "u1")
         section.array("value_weights", classes.value_weights, "i1")
-    section.rising("suffix_keys", suffixes.contexts)
-    section.array("suffix_sizes", suffixes.sizes, "u1")
-    section.array("suffix_labels", suffixes.labels, "u2")
-    section.array("suffix_shares", suffixes.shares, "u2")
+    write_shares(section, _SUFFIX_FIELDS, suffixes.labels)
     section.array("capital_rates", suffixes.capital_rates, "f8")
 
     section.array("list_sizes", lists.sizes, "u1")
@@ -115,14 +114,14 @@ def _write_smoothed(section: SectionWriter, parameters: SmoothedParameters) -> N
     section.array("log_unseen_count", np.array([normalisers.log_unseen_count]), "f8")
 
 
-def _read_smoothed(section: SectionReader, n_labels: int) -> SmoothedParameters:
+def _read_lexicalised(section: SectionReader, n_labels: int) -> LexicalisedParameters:
     states = _read_states(section, n_labels)
     words = _read_words(section, states)
     n_words = len(words.folded) + len(words.top_classes)
     sizes = section.array("list_sizes", "u1", (n_words,), 1, MAX_LISTED)
     listed = section.array("list_states", "u2", (int(sizes.sum()),), 1, len(states) - 1)
     floors = section.array("floor_labels", "u2", least=1, most=n_labels - 1)
-    return SmoothedParameters(
+    return LexicalisedParameters(
         states,
         _read_transitions(section, states),
         words,
@@ -201,9 +200,5 @@ def _read_class_weights(section: SectionReader, states: States) -> ClassWeights:
 
 
 def _read_suffix_shares(section: SectionReader, n_labels: int) -> SuffixShares:
-    contexts = section.rising("suffix_keys", 2 ** (SUFFIX_KEY_BITS + SET_BITS))
-    sizes = section.array("suffix_sizes", "u1", contexts.shape)
-    labels = section.array("suffix_labels", "u2", (int(sizes.sum()),), 1, n_labels - 1)
-    shares = section.array("suffix_shares", "u2", labels.shape)
-    capital_rates = section.array("capital_rates", "f8", (n_labels,), most=1)
-    return SuffixShares(contexts, sizes, labels, shares, capital_rates)
+    labels = read_shares(section, _SUFFIX_FIELDS, SUFFIX_KEY_BITS + SET_BITS, range(1, n_labels))
+    return SuffixShares(labels, section.array("capital_rates", "f8", (n_labels,), most=1))

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..compiled.instructions import copy_bytes, count_bits, eight_bytes_up_to
 from ..compiled.jit import helper, int64
+from .candidates import LIST_BLOCK
 from .coarse import COST_STEPS, CoarseModel, misfit
 from .states import BOUNDARY
-from .unknown.candidates import LIST_BLOCK
 from .unknown.model import WEIGHT_STEPS
 
 # How far down a list to go, as -ln P(state | word). Lower figures cost accuracy on dev data.

@@ -10,6 +10,7 @@ from ..compiled.hashing import hash_table
 from ..compiled.sets import SET_BITS, numbering
 from ..data.arrays import log
 from ..errors import require_intact
+from ..learning.backoff import witten_bell
 from .parameters import TransitionCounts
 from .states import BOUNDARY, States
 from .transitions import AFTER_CLASS, HISTORY_NORM, NEXT_CLASS, PAIR, PAIR_BACKOFF, Transitions
@@ -21,17 +22,6 @@ LABEL_SMOOTHING = 10.0
 STATE_SMOOTHING = 15.0
 TRIGRAM_POWER = 0.8  # damps the trigram factor, which partly repeats what the state has said
 CONTINUE = 0.1  # the chance that another sentence follows, where no boundary is given
-
-
-def witten_bell(
-    contexts: np.ndarray, counts: np.ndarray, n_contexts: int, smoothing: float, discount: float = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each outcome's own share of its context, and each context's back-off weight."""
-    seen = np.minimum(counts, 1)
-    distinct = np.maximum(np.bincount(contexts, seen, n_contexts), 1)
-    totals = np.bincount(contexts, counts, n_contexts) + smoothing * distinct
-    shares = (counts - discount * seen) / totals[contexts]
-    return shares, 1.0 - np.bincount(contexts, shares, n_contexts)
 
 
 def _smoothed(

@@ -6,20 +6,17 @@ from typing import TypeVar
 import numpy as np
 
 from ..compiled.jit import helper
+from ..orthography.spelling import KINDS, PLAIN
 
 BOUNDARY = 0  # the end of a sentence, as a state, a label and a class
 MAX_CLASSES = 64  # so that a set of classes is one machine word
-
-# A label has one generic state for each kind of word that is too rare for a state of its own.
-PLAIN, CAPITALISED, NUMERIC = range(3)
-KINDS = 3
 
 Numbers = TypeVar("Numbers", int, np.ndarray)
 
 
 @helper
 def generic_state(label: Numbers, kind: Numbers | int) -> Numbers:
-    """State 0 is the boundary; each label's generic states follow; word-specific ones come last."""
+    """State 0 is the boundary. Each label then has one for each kind of rare word."""
     return 1 + KINDS * (label - 1) + kind
 
 

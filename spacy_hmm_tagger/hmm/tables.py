@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.batch import Batch
 from ..data.strings import Strings
 from .emissions import Candidates
 from .parameters import Parameters
@@ -37,7 +38,6 @@ class Tables(ABC):
     most_candidates: int  # of one word, floors included
     n_generic: int  # the states from here on each belong to one word
     has_end: bool  # whether the end of a sentence has a probability
-    prunes: bool  # whether all decoders prune; if not, only Viterbi does, and loses nothing
 
     @abstractmethod
     def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
@@ -52,22 +52,20 @@ class Tables(ABC):
     @abstractmethod
     def seen_pairs(self) -> SeenPairs: ...
 
-    @abstractmethod
-    def prune(
-        self, candidates: Candidates, sentence_starts: np.ndarray, is_wide: bool
-    ) -> np.ndarray:
-        """Drop unlikely candidates in place, and mark the words that a boundary may follow."""
-
-    def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
-        """Candidates, pruning and Viterbi at once."""
-        raise NotImplementedError("only where `prunes` is true")
-
-    def quick_tags(self, words: list[str], tags: list[str]) -> list[str] | None:
-        """`best_labels` from list to list, as `tags` by label; or None, if it needs more care."""
-        return None
-
     def reasons(
         self, word: str, token: np.void, tag: str, state_tags: Sequence[str]
     ) -> list[Reason]:
         """What in the spelling of an unknown word speaks for a tag."""
         return []
+
+
+def require_a_path(batch: Batch, log_reached: np.ndarray, log_totals: np.ndarray) -> None:
+    """`log_reached` is by word, of the paths up to it, and `log_totals` by sentence."""
+    for sentence in np.flatnonzero(np.isneginf(log_totals))[:1]:
+        first, stop = batch.sentence_starts[sentence : sentence + 2]
+        word = (
+            first
+            + np.append(np.flatnonzero(np.isneginf(log_reached[first:stop])), stop - first - 1)[0]
+        )
+        cause = f"every path has probability 0 at {batch.words[word]!r}"
+        raise batch.error(word, f"no sequence of tags is possible: {cause}")

@@ -9,12 +9,12 @@ import numpy as np
 from ..data.labels import COLUMNS, Label
 from ..data.strings import Strings
 from .constraints import Constrainer
+from .lexicalised import LexicalisedTables
 from .lexicon import Entries, Lexicon
 from .parameters import Parameters, TextbookParameters
 from .recipe import SMOOTHING, Recipe
-from .smoothed import SmoothedTables
 from .tables import Tables
-from .textbook import TextbookTables
+from .textbook.tables import TextbookTables
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Tagger:
         self.tables: Tables = (
             TextbookTables(parameters)
             if isinstance(parameters, TextbookParameters)
-            else SmoothedTables(parameters)
+            else LexicalisedTables(parameters)
         )
         values = dict(zip(COLUMNS, zip(*labels, strict=True), strict=True))
         # The columns that labels fill. They may imply one that training lacked: UPOS as the tag.

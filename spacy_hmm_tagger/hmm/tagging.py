@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.arrays import owners_of, starts_of
-from ..data.batch import Alternatives, Batch
+from ..data.batch import BATCH_WORDS, Alternatives, Batch
 from ..data.strings import Strings, concatenate
-from .decoding import decode, in_pieces
+from .decoding import Search, decodings
 from .tagger import Tagger
 
 
@@ -52,6 +52,17 @@ def _constraining(tagger: Tagger, batch: Batch) -> Batch:
     return batch.with_columns({"tag": tags})
 
 
+def _in_pieces(batch: Batch) -> Batch:
+    """With a boundary after each BATCH_WORDS of one sequence, so that memory stays flat."""
+    if len(batch) <= BATCH_WORDS:
+        return batch
+    firsts, stops = batch.sentence_starts[:-1], batch.sentence_starts[1:]
+    long = np.flatnonzero(stops - firsts > BATCH_WORDS)
+    cuts = [np.arange(firsts[s], stops[s], BATCH_WORDS) for s in long]
+    starts = np.unique(np.concatenate([batch.sentence_starts, *cuts]))
+    return replace(batch, sentence_starts=starts, openings=None)
+
+
 def tag(
     tagger: Tagger,
     batch: Batch,
@@ -66,16 +77,16 @@ def tag(
     """
     needs_posteriors = "confidence" in details or "alternatives" in details
     labels, posteriors, unseen, log_likelihoods = [], [], [], []
-    given = _constraining(tagger, batch) if keep else batch
-    if not exact and "log_likelihood" not in details:
-        given = in_pieces(tagger, given)
-    for part in decode(tagger, given, exact, keep, labels_only=not details):
-        labels.append(part.best_labels())
+    given = _constraining(tagger, batch) if keep else batch.bare()
+    if not exact and "log_likelihood" not in details and tagger.about.variant != "textbook":
+        given = _in_pieces(given)
+    for part in decodings(tagger, given, Search.of(exact)):
+        labels.append(part.best_path()[0] if details else part.best_labels())
         part = part.widened() if details else part
         if needs_posteriors:
             posteriors.append(part.tag_posteriors())
         if "unseen" in details:
-            unseen.append(part.unseen())
+            unseen.append(part.tokens["form"] < 0)
         if "log_likelihood" in details:
             log_likelihoods.append(part.log_likelihoods())
 

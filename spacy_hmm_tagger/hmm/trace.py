@@ -9,7 +9,7 @@ from ..data.arrays import log
 from ..data.batch import Batch
 from ..data.strings import Strings
 from .casing import MODE_NAMES
-from .decoding import Decoding
+from .decoding import Decoding, Search, decoding_of
 from .lexicon import unknown_tag
 from .states import BOUNDARY, MAX_CLASSES
 from .tagger import Tagger
@@ -102,9 +102,9 @@ def _table(part: Decoding, combine: np.ufunc) -> list[np.ndarray]:
     return table
 
 
-def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
+def _cells(part: Decoding, wide: Decoding, possible: bool) -> list[list[Cell]]:
     lattice, tagger = part.lattice, part.tagger
-    posteriors = part.widened().tag_posteriors().tolist() if possible else [{}] * len(part.words)
+    posteriors = wide.tag_posteriors().tolist() if possible else [{}] * len(part.words)
     in_lattice = part.tag_posteriors().tolist() if possible else posteriors
     log_total = float(part.log_likelihoods()[0])
     columns = []
@@ -136,7 +136,7 @@ def _cells(part: Decoding, possible: bool) -> list[list[Cell]]:
 def _factors(part: Decoding, words: Sequence[str]) -> list[Factor]:
     """The factors of the best path, in the order of the product."""
     lattice, tagger = part.lattice, part.tagger
-    transitions, nodes = tagger.tables.transitions, part.best_path(required=False)[1]
+    transitions, nodes = tagger.tables.transitions, part.best_path()[1]
     factors = []
     previous = state = BOUNDARY
     names = [START]
@@ -188,21 +188,23 @@ def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exac
         if tag not in tagger.tags:
             raise ValueError(unknown_tag(tag, tagger.tags))
     batch, given = Batch.of_sentence(words), tags is not None
-    part = Decoding(tagger, batch, exact)
+    part = decoding_of(tagger, batch, Search.of(exact))
+    wide = part.widened()
+    _ = part.lattice, wide.lattice  # before other tokens are read
     tags = list(
         [tagger.label_tags[label] for label in part.best_path()[0]] if tags is None else tags
     )
-    joint = Decoding(tagger, batch.with_columns({"tag": Strings.of(tags)}), joint=True)
+    joint = decoding_of(tagger, batch.with_columns({"tag": Strings.of(tags)}), Search.JOINT)
     # Given tags may lie outside the pruned lattice, whose P(W) could be below their P(W, T).
-    whole = Decoding(tagger, batch, exact=True)
+    whole = decoding_of(tagger, batch, Search.EXACT)
     total = float(whole.log_likelihoods()[0])
     possible = total > -np.inf
     rivals = [rival for rival in part.n_best(2) if rival[0] != tags] if possible else []
 
-    table = _cells(part, possible)
+    table = _cells(part, wide, possible)
     if given:  # the given path may have been pruned, and the paths into it too
         shown = [{tag, *(cell.tag for cell in own)} for tag, own in zip(tags, table, strict=True)]
-        every = zip(_cells(whole, possible), shown, strict=True)
+        every = zip(_cells(whole, whole, possible), shown, strict=True)
         table = [[cell for cell in own if cell.tag in names] for own, names in every]
     state_tags = [tagger.tags[tag] for tag in tagger.state_tag]
     columns = []

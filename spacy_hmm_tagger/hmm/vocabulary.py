@@ -6,13 +6,13 @@ import numpy as np
 
 from ..compiled.hashing import bloom_filter, hash_table
 from ..data.arrays import log, starts_of
-from ..data.characters import TABLED
-from ..data.index import keys_of
 from ..data.strings import Strings
+from ..orthography.characters import TABLED, character_table
+from ..orthography.index import keys_of
+from ..orthography.spelling import spell
 from .casing import NEW_CASE_COSTS, SHORT_WORD
 from .parameters import KnownWords
 from .relatives import Relatives, build_relatives, no_relatives
-from .spelling import character_table, spell
 from .states import States
 
 _ALL_CHARACTERS = 0x110000
@@ -42,7 +42,7 @@ _STAND_INS = {
     "-RCB-": ("}", ")"),
 }
 
-WORD = np.dtype(
+KNOWN_WORD = np.dtype(
     [
         ("log_count", "f8"),
         ("surprise", "f4"),  # -ln P(form | its case-folded form)
@@ -63,9 +63,10 @@ class Vocabulary(NamedTuple):
     """Words are numbered: first the forms, then the case-folded forms, then one sentinel."""
 
     characters: np.ndarray  # CHARACTER by code point
+    log_characters: np.ndarray  # ln P(character) in a word, by code point
     lookup: np.ndarray  # hash table from a word's key to its number
     folded_filter: np.ndarray  # a Bloom filter of the case-folded forms' keys
-    words: np.ndarray  # WORD
+    words: np.ndarray  # KNOWN_WORD
     top_classes: np.ndarray  # hash table from such a key to the form's commonest class
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by case-folded form
     relatives: Relatives
@@ -99,7 +100,7 @@ def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
     entries["state"] = known.entry_states[order]
     entries["count"] = known.entry_counts[order]
 
-    words = np.zeros(n_forms + n_folded + 1, WORD)
+    words = np.zeros(n_forms + n_folded + 1, KNOWN_WORD)
     form_counts = np.bincount(known.entry_forms, known.entry_counts)
     folded_counts = np.bincount(entry_folded, known.entry_counts)
     words["log_count"][:-1] = log(np.append(form_counts, folded_counts))
@@ -110,8 +111,7 @@ def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
     forms["folded"], forms["case"], forms["kind"] = n_forms + folded, spelled.cases, spelled.kinds
     forms["is_long"] = spelled.ends - spelled.starts > SHORT_WORD
 
-    characters = character_table().copy()
-    characters["log_probability"] = _character_model(spelled.codes)
+    characters = character_table(), _character_model(spelled.codes)
     folded_keys = np.empty(n_folded, np.int64)
     folded_keys[folded] = spelled.folded_keys
     form_keys, form_numbers = keys_of(known.forms)
@@ -129,4 +129,4 @@ def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
         own_words = n_forms + entry_folded[order]
         relatives = build_relatives(spelled, known.entry_forms[order], own_words, labels)
     folded_filter = bloom_filter(folded_keys)
-    return Vocabulary(characters, lookup, folded_filter, words, top_classes, entries, relatives)
+    return Vocabulary(*characters, lookup, folded_filter, words, top_classes, entries, relatives)

@@ -18,15 +18,16 @@ from ..formats.base import Source
 from ..formats.registry import TEXT
 from ..formats.streams import open_binary, unpacking
 from ..model.counts_file import counts_path
-from ..reports import page, picture
+from ..reports.page import REPORT_MARK
+from ..reports.picture import PICTURE_MARK
 from ..storage.envelope import COUNTS, is_of_kind
 from .targets import Target, identity, source_identity
 
 _RECOGNISERS: dict[str, Callable[[bytes], bool]] = {
     "model": is_of_kind,
     "file of counts": lambda head: is_of_kind(head, COUNTS),
-    "report": lambda head: head.startswith(b"<!DOCTYPE html>") and page.MARK in head,
-    "picture of a trellis": lambda head: head.startswith(b"<svg") and picture.MARK in head,
+    "report": lambda head: head.startswith(b"<!DOCTYPE html>") and REPORT_MARK in head,
+    "picture of a trellis": lambda head: head.startswith(b"<svg") and PICTURE_MARK in head,
 }
 
 

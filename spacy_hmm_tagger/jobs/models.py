@@ -9,9 +9,9 @@ from ..formats.lexicon import read_lexicon
 from ..formats.textbook import TABLE_ENDINGS, read_tables
 from ..model.model import Model
 from ..model.opening import english_model, load_model
-from ..segment.rules import SpacyRules
 from ..segment.saving import segmenter_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
+from ..segment.spacy_tokenizer import SpacyTokenizer
 from ..storage.envelope import is_of_kind
 
 
@@ -24,13 +24,13 @@ class Opened(NamedTuple):
         """`lang` overrides the model's language, wherever spaCy's rules are used."""
         own_lang = self.model.tagger.about.lang
         if by_rules:
-            return by_priors(SpacyRules(lang or own_lang))
+            return by_priors(SpacyTokenizer(lang or own_lang))
         if self.pipeline is None:
             return self.model.segmenter_for(lang) if lang else self.model.segmenter
         saved = Path(self.pipeline, PIPELINE_TOKENIZER)
         if saved.is_file() and is_of_kind(data := saved.read_bytes()):
             return segmenter_of_bytes(data) or self.model.segmenter
-        return by_priors(SpacyRules(lang) if lang else SpacyRules(own_lang, self.pipeline))
+        return by_priors(SpacyTokenizer(lang) if lang else SpacyTokenizer(own_lang, self.pipeline))
 
 
 def _open_pipeline(folder: Path) -> Opened:

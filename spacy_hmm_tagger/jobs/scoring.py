@@ -4,8 +4,8 @@ import json
 import math
 from dataclasses import dataclass
 
-from ..data.batch import Batch
-from ..hmm.decoding import Decoding, decode
+from ..data.batch import Input
+from ..hmm.decoding import Search, decoding_of, decodings
 from ..model.annotator import Annotator
 
 _MAX_EXPONENT = 700  # beyond it, exp overflows
@@ -24,9 +24,11 @@ class Scorer:
     annotator: Annotator
     as_json: bool = False
 
-    def __call__(self, batch: Batch) -> str:
+    def __call__(self, batch: Input) -> str:
         batch = self.annotator.split(batch)
-        parts = decode(self.annotator.model.tagger, batch, self.annotator.exact)
+        parts = decodings(
+            self.annotator.model.tagger, batch.bare(), Search.of(self.annotator.exact)
+        )
         scores = [score for part in parts for score in part.widened().log_likelihoods().tolist()]
         lines = []
         for words, score in zip(batch.sentences(), scores, strict=True):
@@ -48,14 +50,14 @@ class Ranker:
     n: int
     as_json: bool = False
 
-    def __call__(self, batch: Batch) -> str:
+    def __call__(self, batch: Input) -> str:
         batch, tagger = self.annotator.split(batch), self.annotator.model.tagger
         lines = []
         for number, words in enumerate(batch.sentences()):
             if not words:
                 continue
-            sentence = batch.part(number, number + 1)
-            ranked = Decoding(tagger, sentence, self.annotator.exact).n_best(self.n)
+            sentence = batch.part(number, number + 1).bare()
+            ranked = decoding_of(tagger, sentence, Search.of(self.annotator.exact)).n_best(self.n)
             if self.as_json:
                 found = [{"tags": tags, "log_score": score} for tags, score in ranked]
                 lines.append(

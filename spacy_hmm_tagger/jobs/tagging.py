@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..data.batch import Batch
+from ..data.batch import Batch, Input, Texts
 from ..data.labels import COLUMNS
 from ..formats.base import Writer
 from ..model.annotator import Annotator
 from ..segment.segmenter import Segmenter
 
-Job = Callable[[Batch, Writer], Batch]
+Job = Callable[[Input, Writer], Batch]
 _ALSO_XPOS = ("X", "SYM")  # UPOS values that other tagsets have too
 
 
@@ -17,8 +17,8 @@ _ALSO_XPOS = ("X", "SYM")  # UPOS values that other tagsets have too
 class Converting:
     segmenter: Segmenter
 
-    def __call__(self, batch: Batch, writer: Writer) -> Batch:
-        if batch.is_raw:
+    def __call__(self, batch: Input, writer: Writer) -> Batch:
+        if isinstance(batch, Texts):
             return self.segmenter(batch)
         return batch.with_upos_recognised(_ALSO_XPOS) if "pos" in writer.holds else batch
 
@@ -27,8 +27,8 @@ class Converting:
 class Tagging:
     annotator: Annotator
 
-    def __call__(self, batch: Batch, writer: Writer) -> Batch:
-        model = self.annotator.model
+    def __call__(self, batch: Input, writer: Writer) -> Batch:
+        model, batch = self.annotator.model, self.annotator.split(batch)
         if self.annotator.keep:
             batch = batch.with_upos_recognised(model.tagger.xpos)
         elif not writer.can_rewrite(batch):  # the input's labels could be taken for the model's

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from ..data.batch import Batch
+from ..data.batch import Batch, Input
 from ..data.numbering import Numbering
 from ..files import head_of, replacing_maybe_compressed, standard_output
 from ..formats.base import Piece, Source
@@ -16,7 +16,7 @@ from . import guard
 from .tagging import Job
 from .targets import Target
 
-Read = Callable[[Sequence[Source]], Iterable[Batch]]
+Read = Callable[[Sequence[Source]], Iterable[Input]]
 
 
 def _encoded(contents: Iterable[bytes], encoding: str) -> Iterable[bytes]:
@@ -58,7 +58,7 @@ def write_all(
 ) -> None:
     """One stream runs over all outputs, so that many small files are as quick as one."""
 
-    def run(task: tuple[Target, Batch]) -> tuple[Target, Batch]:
+    def run(task: tuple[Target, Input]) -> tuple[Target, Batch]:
         return task[0], job(task[1], task[0].writer)
 
     def render(task: tuple[Target, Batch]) -> tuple[Target, Piece]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.batch import Batch
-from ..data.characters import normalised, stripped
 from ..data.labels import Label
 from ..data.strings import Strings, join
 from ..data.tally import Tally
 from ..errors import require_intact
+from ..orthography.normalising import normalised
+from ..orthography.spaces import stripped
 
 _MARK = "\x01"  # between the five fields
 _MARKS_AND_ZEROS = re.compile("[\0\x01]")

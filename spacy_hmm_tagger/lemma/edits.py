@@ -6,13 +6,14 @@ import numpy as np
 
 from ..compiled.hashing import MISSING, extend, find, top_bits
 from ..compiled.jit import helper, int64
-from .parameters import BY_POS, CONTEXT_BITS, SHARE_STEPS
+from ..learning.backoff import Backoff, share_out
+from .parameters import BY_POS, CONTEXT_BITS
 
-START, END = range(2)
+WORD_START, WORD_END = range(2)
 MAX_CONTEXT = (3, 7)  # letters, by end
 KNOWN_LEMMA_ODDS = 300.0  # how much likelier a result is if it is a known lemma of that UPOS
 NOVEL_ODDS = 120.0  # the same for a known lemma that is left by cutting an ending never met
-MIN_STEM = 2
+MIN_LEMMA_STEM = 2
 _NEGLIGIBLE = 1e-4
 
 # An edit's texts lie in `Editor.codes`.
@@ -23,11 +24,17 @@ class Editor(NamedTuple):
     edits: np.ndarray  # EDIT
     codes: np.ndarray
     context_index: np.ndarray  # hash table
-    context_starts: np.ndarray
-    context_edits: np.ndarray
-    context_shares: np.ndarray
+    context_edits: Backoff
     novel_shares: np.ndarray  # by label
     lemma_index: np.ndarray  # hash table of the known lemmas, lower-cased, each with its UPOS
+
+
+class Scratch(NamedTuple):
+    found: np.ndarray  # (side, n)
+    chances: np.ndarray  # (side, edit); zero between words
+    contexts: np.ndarray
+    shares: np.ndarray  # SHARE, of one context
+    lemma: np.ndarray
 
 
 @helper
@@ -43,9 +50,9 @@ def context_key(hashed: int) -> int:
 @helper
 def _fits(editor: Editor, edit: int, word: np.ndarray, side: int) -> bool:
     cut, size = editor.edits[edit]["cut"], editor.edits[edit]["cut_size"]
-    if size + MIN_STEM > len(word):
+    if size + MIN_LEMMA_STEM > len(word):
         return edit == 0
-    offset = 0 if side == START else len(word) - size
+    offset = 0 if side == WORD_START else len(word) - size
     same = True
     for i in range(size):
         same &= word[offset + i] == editor.codes[cut + i]
@@ -54,19 +61,14 @@ def _fits(editor: Editor, edit: int, word: np.ndarray, side: int) -> bool:
 
 @helper
 def list_edits(
-    editor: Editor,
-    word: np.ndarray,
-    side: int,
-    groups: np.ndarray,
-    found: np.ndarray,
-    chances: np.ndarray,
-    contexts: np.ndarray,
+    editor: Editor, word: np.ndarray, side: int, groups: np.ndarray, scratch: Scratch
 ) -> int:
     """List in `found` the edits that fit one end of a lower-cased word, and return how many.
 
     chances[edit] is interpolated after Witten and Bell, from the word's longest known ending
     under its label, down to no ending under its UPOS. It must be 0 before.
     """
+    found, chances, contexts = scratch.found[side], scratch.chances[side], scratch.contexts
     found[0], chances[0], n, mass = 0, _NEGLIGIBLE**2, 1, 1.0
     for level in range(BY_POS + 1):
         if level and groups[level] == groups[level - 1]:
@@ -74,24 +76,22 @@ def list_edits(
         hashed, depth = first_context(side, groups[level]), 0
         while depth <= min(len(word), MAX_CONTEXT[side]):
             if depth:
-                hashed = extend(hashed, word[depth - 1 if side == START else len(word) - depth])
+                hashed = extend(
+                    hashed, word[depth - 1 if side == WORD_START else len(word) - depth]
+                )
             contexts[depth] = find(editor.context_index, context_key(hashed))
             if contexts[depth] == MISSING:
                 break
             depth += 1
         for context in contexts[:depth][::-1]:
-            left = mass
-            for at in range(editor.context_starts[context], editor.context_starts[context + 1]):
-                edit, chance = (
-                    int64(editor.context_edits[at]),
-                    mass * editor.context_shares[at] / SHARE_STEPS,
-                )
-                if _fits(editor, edit, word, side):
+            n_shares, _ = share_out(editor.context_edits, context + 1, mass, 0.0, scratch.shares, 0)
+            for item in scratch.shares[:n_shares]:
+                edit = int64(item["outcome"])
+                if _fits(editor, edit, word, side):  # or else its share goes to a shorter context
                     found[n] = edit
                     n += chances[edit] == 0
-                    chances[edit] += chance
-                    left -= chance
-            mass = left
+                    chances[edit] += item["share"]
+                    mass -= item["share"]
             if mass < _NEGLIGIBLE:
                 return n
     return n
@@ -118,36 +118,29 @@ def key_of(codes: np.ndarray) -> int:
     return key
 
 
-class Scratch(NamedTuple):
-    found: np.ndarray  # (side, n)
-    chances: np.ndarray  # (side, edit); zero between words
-    contexts: np.ndarray
-    lemma: np.ndarray
-
-
 @helper
 def best_edits(
     editor: Editor, word: np.ndarray, groups: np.ndarray, scratch: Scratch
 ) -> tuple[int, int, float]:
     """The likeliest edits for the start and the end of a lower-cased word, and their odds."""
-    found, chances, contexts, lemma = scratch
-    n_firsts = list_edits(editor, word, START, groups, found[START], chances[START], contexts)
-    n_lasts = list_edits(editor, word, END, groups, found[END], chances[END], contexts)
+    found, chances, lemma = scratch.found, scratch.chances, scratch.lemma
+    n_firsts = list_edits(editor, word, WORD_START, groups, scratch)
+    n_lasts = list_edits(editor, word, WORD_END, groups, scratch)
     best, best_first, best_last = 0.0, 0, 0
-    for first in found[START, :n_firsts]:
-        for last in found[END, :n_lasts]:
-            chance = chances[START, first] * chances[END, last]
+    for first in found[WORD_START, :n_firsts]:
+        for last in found[WORD_END, :n_lasts]:
+            chance = chances[WORD_START, first] * chances[WORD_END, last]
             stem = len(word) - editor.edits[first]["cut_size"] - editor.edits[last]["cut_size"]
-            if chance * KNOWN_LEMMA_ODDS > best and stem >= min(MIN_STEM, len(word)):
+            if chance * KNOWN_LEMMA_ODDS > best and stem >= min(MIN_LEMMA_STEM, len(word)):
                 key = key_of(lemma[: apply_edits(editor, word, first, last, lemma)])
                 if find(editor.lemma_index, extend(key, groups[BY_POS])) != MISSING:
                     chance *= KNOWN_LEMMA_ODDS
                 if chance > best:
                     best, best_first, best_last = chance, first, last
-    for first in found[START, :n_firsts]:
-        chances[START, first] = 0
-    for last in found[END, :n_lasts]:
-        chances[END, last] = 0
+    for first in found[WORD_START, :n_firsts]:
+        chances[WORD_START, first] = 0
+    for last in found[WORD_END, :n_lasts]:
+        chances[WORD_END, last] = 0
     return best_first, best_last, best
 
 
@@ -157,6 +150,6 @@ def longest_stem(editor: Editor, word: np.ndarray, pos_group: int) -> int:
     key = longest = 0
     for size in range(1, len(word) + 1):
         key = extend(key, word[size - 1])
-        if size >= MIN_STEM and find(editor.lemma_index, extend(key, pos_group)) != MISSING:
+        if size >= MIN_LEMMA_STEM and find(editor.lemma_index, extend(key, pos_group)) != MISSING:
             longest = size
     return longest

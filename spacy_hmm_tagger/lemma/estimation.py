@@ -10,14 +10,14 @@ import numpy as np
 
 from ..compiled.hashing import extend
 from ..compiled.jit import kernel
-from ..data.arrays import starts_of, sum_by_key
-from ..data.characters import code_points, recased
+from ..data.arrays import starts_of
 from ..data.labels import Label
 from ..data.strings import Strings
-from ..hmm.smoothing import witten_bell
-from ..hmm.spelling import spell
+from ..learning.backoff import SHARE_STEPS, fit_shares
+from ..orthography.spelling import recased, spell
+from ..orthography.utf8 import code_points
 from .counts import Sighting
-from .edits import END, MAX_CONTEXT, MIN_STEM, START, context_key, first_context
+from .edits import MAX_CONTEXT, MIN_LEMMA_STEM, WORD_END, WORD_START, context_key, first_context
 from .lemmatizer import MAX_WORD
 from .parameters import (
     ANY_CASE,
@@ -30,7 +30,6 @@ from .parameters import (
     MAX_EDIT,
     N_BLOCKS,
     N_CASES,
-    SHARE_STEPS,
     Edits,
     KnownLemmas,
     LemmaParameters,
@@ -39,7 +38,7 @@ from .parameters import (
     script_blocks,
 )
 
-SMOOTHING = 5.0
+EDIT_SMOOTHING = 5.0
 _MAX_SHARES = 16  # edits in one context
 _MAX_EDITS = 2**16 - 1
 _MAX_EXAMPLES = 80_000  # more add time, and hardly any accuracy
@@ -136,7 +135,7 @@ def _edits_between(word: str, lemma: str) -> tuple[Edit, Edit] | None:
         start, lemma_start, size = SequenceMatcher(None, word, lemma, False).find_longest_match()
     edits = (word[:start], lemma[:lemma_start]), (word[start + size :], lemma[lemma_start + size :])
     is_short = all(len(text) <= MAX_EDIT for edit in edits for text in edit)
-    return edits if size >= MIN_STEM and is_short else None
+    return edits if size >= MIN_LEMMA_STEM and is_short else None
 
 
 def _is_supported(lemmas: set[str]) -> bool:
@@ -156,16 +155,15 @@ def _context_keys(
         for depth in range(len(keys)):
             if 0 < depth <= size:
                 hashed = extend(
-                    hashed, codes[starts[i] + depth - 1 if side == START else starts[i + 1] - depth]
+                    hashed,
+                    codes[starts[i] + depth - 1 if side == WORD_START else starts[i + 1] - depth],
                 )
             keys[depth, i] = context_key(hashed) if depth <= size else -1
     return keys
 
 
-def _count_contexts(
-    examples: list[tuple[str, int, int]], side: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """From (word, group, edit), the keys context << 16 | edit with their counts.
+def _count_contexts(examples: list[tuple[str, int, int]], side: int) -> np.ndarray:
+    """From (word, group, edit), a key context << 16 | edit for each sighting.
 
     A context in which all words have one edit is not made longer.
     """
@@ -180,7 +178,7 @@ def _count_contexts(
         cells.append(keys[active] << 16 | edits[active])
         contexts, n_edits = np.unique(np.unique(cells[-1]) >> 16, return_counts=True)
         active = active[n_edits[contexts.searchsorted(keys[active])] > 1]
-    return sum_by_key(np.concatenate(cells), np.ones(sum(map(len, cells))))
+    return np.concatenate(cells)
 
 
 def _novel_shares(rows: list[_Row], is_novel: list[bool], groups: np.ndarray) -> np.ndarray:
@@ -192,7 +190,7 @@ def _novel_shares(rows: list[_Row], is_novel: list[bool], groups: np.ndarray) ->
             np.bincount(members[:, level], weights, 3 * len(groups))[groups[:, level]]
             for weights in (None, is_novel)
         )
-        shares = (np.maximum(novel - 1, 0) + SMOOTHING * shares) / (totals + SMOOTHING)
+        shares = (np.maximum(novel - 1, 0) + EDIT_SMOOTHING * shares) / (totals + EDIT_SMOOTHING)
     return (shares * SHARE_STEPS).astype(np.uint16)
 
 
@@ -214,7 +212,7 @@ def _fit_edits(rows: list[_Row], groups: np.ndarray) -> Edits:
     usable = {key: numbers[key[1]] for key in general if key[1] in numbers}
 
     counted = []
-    for side in (START, END):
+    for side in (WORD_START, WORD_END):
         examples = {
             (row.lower, group, usable[side, edits[side]]): None
             for row in rows
@@ -222,23 +220,19 @@ def _fit_edits(rows: list[_Row], groups: np.ndarray) -> Edits:
             for group in row.groups
         }
         counted.append(_count_contexts(list(examples), side))
-    cells, counts = sum_by_key(*map(np.concatenate, zip(*counted, strict=True)))
-    contexts, owners = np.unique(cells >> 16, return_inverse=True)
-    shares, _ = witten_bell(owners, counts, len(contexts), SMOOTHING)
-    order = np.lexsort((-shares, owners))
-    kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < _MAX_SHARES]
+    cells = np.concatenate(counted)
+    shares = fit_shares(
+        cells >> 16, cells % 2**16, np.ones(len(cells)), EDIT_SMOOTHING, _MAX_SHARES
+    )
     is_novel = [
         row.lower.startswith(row.lower_lemma)
-        and (END, (row.lower[len(row.lower_lemma) :], "")) not in usable
+        and (WORD_END, (row.lower[len(row.lower_lemma) :], "")) not in usable
         for row in rows
     ]
     return Edits(
         cuts=Strings.of([cut for cut, _ in distinct]),
         puts=Strings.of([put for _, put in distinct]),
-        contexts=contexts,
-        sizes=np.bincount(owners[kept]),
-        edits=cells[kept] % 2**16,
-        shares=np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),
+        shares=shares,
         novel_shares=_novel_shares(rows, is_novel, groups),
     )
 

@@ -6,19 +6,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import BASE, MISSING, extend, find, hash_bytes, hash_table, top_bits
+from ..compiled.hashing import (
+    BASE,
+    MISSING,
+    extend,
+    factorize,
+    find,
+    hash_table,
+)
 from ..compiled.instructions import copy_bytes
 from ..compiled.jit import helper, int64, kernel
 from ..data.arrays import starts_of
-from ..data.characters import TABLED, code_points, decode, encode, normalised
 from ..data.labels import Label
 from ..data.strings import Spans, Strings
-from ..hmm.spelling import BIG, LETTER, SMALL, UPPER, character, character_table, fold_word
+from ..learning.backoff import SHARE, SHARE_STEPS, build_backoff
+from ..orthography.addresses import is_address
+from ..orthography.characters import (
+    ALPHABETIC,
+    TABLED,
+    character,
+    character_table,
+)
+from ..orthography.normalising import normalised
+from ..orthography.spelling import IN_CAPITALS, fold_word
+from ..orthography.utf8 import code_points, decode, encode
 from .edits import (
     EDIT,
-    END,
     MAX_CONTEXT,
     NOVEL_ODDS,
+    WORD_END,
     Editor,
     Scratch,
     apply_edits,
@@ -26,7 +42,7 @@ from .edits import (
     key_of,
     longest_stem,
 )
-from .memo import Memo, new_memo, recall, remember
+from .memo import new_lemma_memo, recall, remember
 from .parameters import (
     ANY_CASE,
     BLOCK_BITS,
@@ -35,7 +51,6 @@ from .parameters import (
     KEEP_CASE,
     MAX_EDIT,
     N_BLOCKS,
-    SHARE_STEPS,
     Edits,
     KnownLemmas,
     LemmaParameters,
@@ -46,7 +61,7 @@ from .parameters import (
 
 MAX_WORD = 128  # bytes; a longer word is its own lemma
 _MAX_LEMMA = MAX_WORD + 2 * MAX_EDIT  # characters, of one that is made by edits
-_STOP, _AT, _HASH, _BACKSLASH, _COLON, _SLASH = b".@#\\:/"
+_STOP, _AT, _HASH, _BACKSLASH = b".@#\\"
 _ENTRY = np.dtype([("start", "i4"), ("size", "i4"), ("group", "u2"), ("case", "u1")], align=True)
 
 
@@ -65,8 +80,7 @@ class _Tables(NamedTuple):
 
 @helper
 def _is_letter(tables: _Tables, code: int) -> bool:
-    category = character(tables.characters, code)["category"]
-    return category == SMALL or category == BIG or category == LETTER
+    return character(tables.characters, code)["properties"] & ALPHABETIC > 0
 
 
 @helper
@@ -76,18 +90,19 @@ def _lower(tables: _Tables, code: int) -> int:
 
 @helper
 def _inspect(tables: _Tables, word: np.ndarray) -> tuple[bool, bool]:
-    """Whether it is a word at all, and no number, symbol or address; and if its script is known."""
-    has_letter, is_address, is_familiar = False, False, True
+    """Whether it is a word at all, and if its script is known.
+
+    Numbers, symbols, addresses, handles and names of files are none.
+    """
+    has_letter, is_name, is_familiar = False, is_address(word, tables.characters), True
     for i in range(len(word)):
         code = word[i]
         if _is_letter(tables, code):
             has_letter = True
             is_familiar &= tables.scripts[min(code >> BLOCK_BITS, N_BLOCKS - 1)]
-            is_address |= i > 2 and word[i - 2] == _STOP and _is_letter(tables, word[i - 1])
-        else:
-            is_address |= code == _AT or code == _HASH or code == _BACKSLASH
-            is_address |= code == _SLASH and i > 0 and word[i - 1] == _COLON
-    return has_letter and not is_address, is_familiar
+            is_name |= i > 2 and word[i - 2] == _STOP and _is_letter(tables, word[i - 1])
+        is_name |= code == _AT or code == _HASH or code == _BACKSLASH
+    return has_letter and not is_name, is_familiar
 
 
 @helper
@@ -122,35 +137,12 @@ def _edit(
     if editor.edits[last]["put_size"] and not _is_letter(tables, word[len(word) - 1]):
         last = 0
     casing = tables.casing[label, case]
-    if case == UPPER and casing == KEEP_CASE and editor.edits[last]["put_size"]:
+    if case == IN_CAPITALS and casing == KEEP_CASE and editor.edits[last]["put_size"]:
         casing = CAPITALISE  # what is put there is in lower case
     size = apply_edits(editor, word if casing == KEEP_CASE else lower, first, last, scratch.lemma)
     if casing == CAPITALISE and first == 0:
         scratch.lemma[0] = word[0]
     return size
-
-
-@kernel
-def _find_distinct(
-    data: bytes, starts: np.ndarray, ends: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first row and the key of each distinct pair of word and label, and each row's number."""
-    bits = 1
-    while 1 << bits < 2 * len(labels):
-        bits += 1
-    slots, keys = np.zeros(1 << bits, np.int32), np.empty(len(labels), np.int64)
-    firsts, codes, n = np.empty(len(labels), np.int64), np.empty(len(labels), np.int64), 0
-    for i in range(len(labels)):
-        key = extend(hash_bytes(data, starts[i], ends[i]), labels[i])
-        slot = top_bits(key, bits)
-        while slots[slot] and keys[slots[slot] - 1] != key:
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            keys[n], firsts[n] = key, i
-            n += 1
-            slots[slot] = n
-        codes[i] = slots[slot] - 1
-    return firsts[:n], keys[:n], codes
 
 
 @kernel
@@ -167,7 +159,8 @@ def _lemmatise(
     scratch = Scratch(
         np.empty((2, len(editor.edits) + 1), np.int64),
         np.zeros((2, len(editor.edits)), np.float64),
-        np.empty(MAX_CONTEXT[END] + 1, np.int64),
+        np.empty(MAX_CONTEXT[WORD_END] + 1, np.int64),
+        np.empty(256, SHARE),  # a byte counts them
         np.empty(_MAX_LEMMA, np.int32),
     )
     for i in range(len(labels)):
@@ -227,10 +220,8 @@ def _build_editor(
     return Editor(
         edits=rows.reshape(-1).view(EDIT),
         codes=code_points("".join(texts)),
-        context_index=hash_table(edits.contexts),
-        context_starts=starts_of(edits.sizes),
-        context_edits=edits.edits.astype(np.uint16),
-        context_shares=edits.shares.astype(np.uint16),
+        context_index=hash_table(edits.shares.contexts),
+        context_edits=build_backoff(edits.shares),
         novel_shares=edits.novel_shares.astype(np.uint16),
         lemma_index=hash_table(lemma_keys * BASE + pos_of_group[known.groups]),  # as `extend`
     )
@@ -263,8 +254,9 @@ class Lemmatizer:
         self._threads = threading.local()
 
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
-        rows, keys, codes = _find_distinct(*words.spans, labels)
-        memo: Memo = getattr(self._threads, "memo", None) or new_memo()
+        keys = words.hashes() * BASE + labels  # as `extend`
+        rows, codes = factorize(keys)
+        keys, memo = keys[rows], getattr(self._threads, "memo", None) or new_lemma_memo()
         self._threads.memo = memo
         recalled, recalled_edges = recall(memo, keys)
         new = np.flatnonzero(np.diff(recalled_edges) == 0)

@@ -9,14 +9,15 @@ import numpy as np
 from ..data.labels import Label
 from ..data.strings import Strings
 from ..errors import require_intact
-from ..hmm.spelling import BIG, character_table
+from ..learning.backoff import Shares, read_shares, write_shares
+from ..orthography.characters import BIG, character_table
 from ..storage.fields import Packed, SectionReader, SectionWriter
 
-N_CASES = 6  # as `hmm.spelling` has them
+N_CASES = 6  # as `orthography.spelling` has them
 ANY_CASE = N_CASES
 KEEP_CASE, LOWER_CASE, CAPITALISE = range(3)  # what an unknown word's lemma does with its case
 BY_LABEL, BY_TAG, BY_POS = range(3)
-SHARE_STEPS = 2**16
+_SHARE_FIELDS = ("contexts", "context_sizes", "edits", "shares")
 CONTEXT_BITS = 40
 MAX_EDIT = 32  # characters
 BLOCK_BITS = 7  # code points that agree beyond so many bits are of one script
@@ -43,10 +44,7 @@ class Edits(NamedTuple):
 
     cuts: Strings
     puts: Strings
-    contexts: np.ndarray
-    sizes: np.ndarray  # by context: how many of the edits and shares below are its own
-    edits: np.ndarray
-    shares: np.ndarray  # what they leave over goes to the next shorter context
+    shares: Shares
     novel_shares: np.ndarray  # by label: of the words that lose an ending which no edit has
 
 
@@ -74,7 +72,7 @@ def label_groups(labels: Sequence[Label]) -> np.ndarray:
 def lowering(has_dotless_i: bool) -> np.ndarray:
     """By code point: what lower-casing adds to it."""
     table = character_table()
-    shifts = np.where(table["category"] == BIG, table["fold"], 0).astype(np.int32)
+    shifts = np.where(table["shape"] == BIG, table["fold"], 0).astype(np.int32)
     shifts[ord("I")] = ord("ı" if has_dotless_i else "i") - ord("I")
     return shifts
 
@@ -95,10 +93,7 @@ def pack_lemmatizer(parameters: LemmaParameters) -> Packed:
     section.strings("lemmas", known.lemmas)
     section.strings("cuts", edits.cuts)
     section.strings("puts", edits.puts)
-    section.rising("contexts", edits.contexts)
-    section.array("context_sizes", edits.sizes, "u1")
-    section.array("edits", edits.edits, "u2")
-    section.array("shares", edits.shares, "u2")
+    write_shares(section, _SHARE_FIELDS, edits.shares)
     section.array("novel_shares", edits.novel_shares, "u2")
     section.array("casing", casing, "u1")
     section.array("scripts", scripts, "u1")
@@ -123,12 +118,8 @@ def _read_edits(section: SectionReader, n_labels: int) -> Edits:
     puts = section.strings("puts", len(cuts))
     is_short = all(len(text) <= MAX_EDIT for text in puts.tolist())
     require_intact(len(cuts) and is_short and cuts[0] == puts[0] == "", "its edits are wrong")
-    contexts = section.rising("contexts", 2**CONTEXT_BITS)
-    sizes = section.array("context_sizes", "u1", contexts.shape)
-    edits = section.array("edits", "u2", (int(sizes.sum()),), most=len(cuts) - 1)
-    shares = section.array("shares", "u2", edits.shape, least=1)
-    novel_shares = section.array("novel_shares", "u2", (n_labels,))
-    return Edits(cuts, puts, contexts, sizes, edits, shares, novel_shares)
+    shares = read_shares(section, _SHARE_FIELDS, CONTEXT_BITS, range(len(cuts)))
+    return Edits(cuts, puts, shares, section.array("novel_shares", "u2", (n_labels,)))
 
 
 def unpack_lemmatizer(packed: object, n_labels: int) -> LemmaParameters:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..data.batch import Batch
-from ..data.quotes import with_curly_quotes
+from ..data.batch import Batch, Input, Texts
 from ..hmm.tagging import keep_given, tag
+from ..orthography.quotes import with_curly_quotes
 from ..segment.segmenter import Segmenter
 from .model import Model
 
@@ -24,10 +24,10 @@ class Annotator:
     def _segmenter(self) -> Segmenter:
         return self.segmenter() if self.segmenter else self.model.segmenter
 
-    def split(self, batch: Batch) -> Batch:
-        return self._segmenter(batch) if batch.is_raw else batch
+    def split(self, read: Input) -> Batch:
+        return self._segmenter(read) if isinstance(read, Texts) else read
 
-    def __call__(self, batch: Batch, columns: Collection[str] | None = None) -> Batch:
+    def __call__(self, batch: Input, columns: Collection[str] | None = None) -> Batch:
         """Set some columns, by default all that the model can fill."""
         batch = self.split(batch)
         read = with_curly_quotes(batch) if self.is_spaced or batch.texts is not None else batch

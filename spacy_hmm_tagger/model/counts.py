@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..data.batch import Batch
 from ..data.counting import checked_weight, sum_as_they_come
-from ..data.labelling import labels_of
+from ..data.label_columns import labels_of
 from ..data.licences import Licences, all_licences
 from ..data.tally import Tally
 from ..errors import FormatError
@@ -35,7 +35,7 @@ class Counts:
             TagCounts.of_batch(batch, labels, word_labels),
             SegmentCounts.of(batch, run),
             count_lemmas(batch, labels, word_labels) if has_lemmas else Tally.sum([]),
-            batch.licences,
+            batch.origin.licences,
         )
 
     @classmethod
@@ -75,7 +75,7 @@ def count(batches: Iterable[Batch], columns: Sequence[str], n_jobs: int = 1) -> 
 
     def count_one(task: tuple[Batch, Run | None]) -> Counts:
         nonlocal source
-        source = task[0].source or source
+        source = task[0].origin.source or source
         return Counts.of(*task, columns)
 
     try:

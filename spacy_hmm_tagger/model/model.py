@@ -23,7 +23,7 @@ from ..lemma.parameters import LemmaParameters, pack_lemmatizer, unpack_lemmatiz
 from ..segment.parameters import SegmenterParameters, pack_segmenter, unpack_segmenter
 from ..segment.segmenter import Segmenter
 from ..segment.train.estimation import build_segmenter
-from ..storage.envelope import COUNTS, is_of_kind, pack_file, unpack_file
+from ..storage.envelope import COUNTS, MODEL, is_of_kind, pack_file, unpack_file
 from ..storage.fields import SectionReader, SectionWriter
 from .counts import Counts
 from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path, digest_of
@@ -179,10 +179,11 @@ class Model:
     def save(self, path: PathLike, force: bool = False) -> None:
         """Both files are whole on the disk before either replaces an old one."""
         counts, beside = self._counts_bytes, counts_path(path)
+        for file, kind in () if force else ((path, MODEL), (beside, COUNTS)):
+            if (head := head_of(file)) and not is_of_kind(head, kind):
+                raise ValueError(f"{file}: it would be lost under the model or its counts; move it")
         if counts is None or is_stream(path):
             return write_whole(path, self.to_bytes())
-        if not force and (head := head_of(beside)) and not is_of_kind(head, COUNTS):
-            raise ValueError(f"{beside}: it would be lost under the model's counts; move it away")
         with replacing(path) as stream:
             stream.write(self.to_bytes())
             stream.flush()

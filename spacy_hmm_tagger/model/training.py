@@ -10,7 +10,6 @@ from ..data.batch import Batch
 from ..data.labels import BARE, UPOS
 from ..data.licences import all_licences
 from ..hmm.recipe import Recipe
-from ..hmm.spelling import fold_case
 from ..hmm.tagger import Tagger
 from ..hmm.train import baum_welch
 from ..hmm.train.corpus import meanings_of, settled_labels
@@ -19,6 +18,7 @@ from ..hmm.train.estimation import estimate
 from ..lemma.counts import sightings
 from ..lemma.estimation import fit_lemmatizer
 from ..lemma.parameters import LemmaParameters
+from ..orthography.spelling import fold_case
 from ..segment.parameters import SegmenterParameters
 from ..segment.train.estimation import fit_segmenter
 from .counts import Counts
@@ -113,5 +113,5 @@ def refine(model: Model, untagged: Sequence[Batch], rounds: int | None, anchor: 
     lemmatizer = model.learnt_lemmatizer
     if lemmatizer and counts and tagger.labels != model.tagger.labels:
         lemmatizer = _learn_lemmas(counts, tagger)
-    licences = all_licences([model.licences, *(batch.licences for batch in untagged)])
+    licences = all_licences([model.licences, *(batch.origin.licences for batch in untagged)])
     return Model(tagger, counts, model.learnt_segmenter, lemmatizer, licences)

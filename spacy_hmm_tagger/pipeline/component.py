@@ -14,17 +14,17 @@ from spacy.util import minibatch
 from ..api import HMM
 from ..data.batch import Batch
 from ..data.labels import ALL_COLUMNS, DETAILS
-from ..formats.docs import DocTable, Interner
+from ..formats.spacy_docs import DocTable, Interner
 from ..hmm.recipe import Recipe
 from ..model.annotator import Annotator
 from ..model.model import Model
 from ..model.training import fit
 from .examples import count_examples, tables_of
+from .licences import without
 from .model_slot import ModelSlot
 from .tokenizer_tags import TokenizerTags
 
 EXTENSIONS = (*DETAILS, "log_likelihood")
-_DOCS_AT_ONCE = 5000  # in training
 
 
 class Prediction(NamedTuple):
@@ -150,13 +150,14 @@ class HMMTagger(Pipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Fit a new model on the examples' gold tokens."""
-        if (counts := count_examples(get_examples, self.wanted, nlp)) is not None:
-            if not counts.tags.labels and self.has_chosen_model:
-                raise ValueError(
-                    f"the training data has no tag or pos. To keep {self.name} as it is, freeze "
-                    f"it, or initialize within `with nlp.select_pipes(disable={self.name!r}):`"
-                )
-            self.hmm = HMM(fit(counts, self._recipe))
+        counts = count_examples(get_examples, self.wanted, nlp)
+        # A corpus with no tags may be meant for another component, such as a new entity recogniser.
+        has_others = nlp and any(getattr(pipe, "is_trainable", False) for _, pipe in nlp.pipeline)
+        if counts is None or not counts.tags.labels and self.has_chosen_model and has_others:
+            return
+        if nlp and self._slot.is_open and "license" in nlp.meta:
+            nlp.meta["license"] = without(nlp.meta["license"], self.hmm.model.licences)
+        self.hmm = HMM(fit(counts, self._recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         trained = self.hmm.model.trained_columns

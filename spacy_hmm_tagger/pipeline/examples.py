@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ..formats.docs import DocTable
+from ..formats.spacy_docs import DocTable
 from ..model.counts import Counts, count
 
 _STREAMED_SAMPLE = 100  # what `initialize` gets under max_epochs = -1

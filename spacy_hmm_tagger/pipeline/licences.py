@@ -19,6 +19,10 @@ def _add_to_meta(path: Path, licences: Licences) -> None:
     write_whole(path, srsly.json_dumps(meta, indent=2).encode())
 
 
+def without(stated: str, licences: Licences) -> str:
+    return "; ".join(name for name in stated.split("; ") if name not in licences)
+
+
 def write_licences(folder: Path, licences: Licences) -> None:
     """`folder` is the component's own."""
     if not licences:

@@ -43,9 +43,9 @@ def _as_in_config(lexicon: object) -> object:
 def _outline(setting: object) -> str:
     """What survives of a setting when spaCy reads a saved config.
 
-    It doubles each "$", at every loading, and may run the items of a list with one together.
+    It doubles each "$" or adds U+0001, and may run the items of a list with one together.
     """
-    return re.sub(r"\$+", "$", re.sub(r'[\\", ]', "", json.dumps(setting, sort_keys=True)))
+    return re.sub(r"\$+", "$", re.sub(r'\\u0001|[\\", ]', "", json.dumps(setting, sort_keys=True)))
 
 
 def _restored(given: Any, saved: Any) -> Any:
@@ -85,6 +85,10 @@ class ModelSlot:
     def is_chosen(self) -> bool:
         """Whether its model was named, loaded, assigned or fitted, and is no mere default."""
         return self.is_filled and not self._bundled
+
+    @property
+    def is_open(self) -> bool:
+        return self._hmm is not None
 
     def __getstate__(self) -> dict[str, object]:
         """A file of an older format has the counts inside, and a pickle must not."""

@@ -8,13 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..data.labelling import with_checked_labels
+from ..data.label_columns import with_checked_labels
 from ..data.labels import checked_columns
 from ..formats.base import Reading
 from ..formats.docbin import read_docs
-from ..formats.docs import OPENS, sentence_docs
 from ..formats.registry import DOCBIN
 from ..formats.sources import find_sources
+from ..formats.spacy_docs import OPENS, sentence_docs
 
 
 @dataclass(frozen=True)

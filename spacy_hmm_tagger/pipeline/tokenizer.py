@@ -11,12 +11,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..compiled.jit import helper, kernel
-from ..data.characters import SPACE, decode, look_up, properties
 from ..data.labels import COLUMNS
 from ..data.strings import text_of, utf8
 from ..data.tally import Tally
 from ..files import write_whole
 from ..model.training import learn_to_split
+from ..orthography.characters import WHITESPACE, character, character_table
+from ..orthography.utf8 import decode
 from ..segment.saving import segmenter_of_bytes, segmenter_to_bytes
 from ..segment.segmenter import Segmenter, by_priors
 from ..segment.train.estimation import build_segmenter
@@ -32,7 +33,7 @@ def _spaces_in(data: bytes, start: int, end: int, table: np.ndarray) -> tuple[in
     first, stop, at = end, end, start
     while at < end:
         code, following = decode(data, at)
-        if look_up(table, code) & SPACE:
+        if character(table, code)["properties"] & WHITESPACE:
             first, stop = min(first, at), following
         at = following
     return first, stop
@@ -82,7 +83,7 @@ class Tokenizer:
     def __call__(self, text: str) -> Doc:
         data = utf8(text)
         starts, ends = (self._fitted() or by_priors()).written_words(data)
-        starts, ends, spaces = _cover(data, starts, ends, properties()).tolist()
+        starts, ends, spaces = _cover(data, starts, ends, character_table()).tolist()
         if len(data) == len(text):
             words = list(map(text.__getitem__, map(slice, starts, ends)))
         else:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from spacy.tokens import Doc
 
-from ..formats.docs import ATTRIBUTES, DocTable
+from ..formats.spacy_docs import ATTRIBUTES, DocTable
 
 
 def _spans(doc: Doc) -> np.ndarray:

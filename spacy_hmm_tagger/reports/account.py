@@ -47,25 +47,13 @@ class Account:
             (f"P(W | {name})", emitted, f"the words given {noun}: the product of the emissions"),
             (f"P({name})", moved, f"{noun} alone: the product of the transitions"),
         ]
+        joint = "the product of all factors"
         if has_others:
-            rows.append(
-                (
-                    "P(W, path)",
-                    emitted + moved,
-                    "the best hidden path with these tags: all the factors",
-                )
-            )
-            rows.append(
-                (
-                    "P(W, T)",
-                    trace.log_joint,
-                    "the joint probability: all hidden paths with these tags",
-                )
-            )
-        else:
-            rows.append(
-                ("P(W, T)", emitted + moved, "the joint probability: the product of all factors")
-            )
+            best = "the best hidden path with these tags: all the factors"
+            rows.append(("P(W, path)", emitted + moved, best))
+            joint = "all hidden paths with these tags"
+        log_joint = trace.log_joint if has_others else emitted + moved
+        rows.append(("P(W, T)", log_joint, f"the joint probability: {joint}"))
         meaning = "the likelihood of the words: the sum over all T (forward)"
         rows.append(("P(W)", trace.log_likelihood, meaning))
         if trace.log_likelihood > -math.inf:

@@ -11,16 +11,16 @@ import numpy as np
 
 from ..data.arrays import owners_of, spans, starts_of
 from ..data.batch import Alternatives, Batch
-from ..data.characters import normalised
-from ..data.labelling import labels_of
+from ..data.label_columns import labels_of
 from ..data.labels import BARE
 from ..data.strings import Strings, concatenate, join, join_runs
 from ..hmm.recipe import Recipe
-from ..hmm.spelling import fold_case
 from ..hmm.tagger import Tagger
 from ..hmm.tagging import tag
 from ..hmm.train.counts import TagCounts
 from ..hmm.train.estimation import estimate
+from ..orthography.normalising import normalised
+from ..orthography.spelling import fold_case
 from ..parallel import in_order
 from .evaluation import context_of, percent
 from .explanation import printable
@@ -100,7 +100,7 @@ class _Corpus:
 
     def __init__(self, batches: Sequence[Batch]) -> None:
         owners = owners_of(np.array(list(map(len, batches))))
-        self.files = Strings.of([batch.source for batch in batches]).take(owners)
+        self.files = Strings.of([batch.origin.source for batch in batches]).take(owners)
         lines = [np.zeros(len(b), int) if b.lines is None else b.lines for b in batches]
         self.lines = np.concatenate(lines).tolist()
         values: dict[str, list[Strings]] = {"tag": [], "pos": []}

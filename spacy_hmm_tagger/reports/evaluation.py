@@ -10,15 +10,16 @@ import numpy as np
 
 from ..data.arrays import owners_of
 from ..data.batch import Batch
-from ..data.characters import normalised, stripped
-from ..data.index import StringIndex
-from ..data.labelling import distinct_rows
+from ..data.label_columns import distinct_rows
 from ..data.labels import cleaned, sorted_features
 from ..data.strings import Strings
 from ..formats.cells import with_underscores
 from ..hmm.tagger import Tagger
 from ..model.annotator import Annotator
 from ..model.model import Model
+from ..orthography.index import StringIndex
+from ..orthography.normalising import normalised
+from ..orthography.spaces import stripped
 
 BINS = 10
 MISTAKES_KEPT = 100
@@ -214,7 +215,9 @@ class Evaluator:
         for row in wrong[np.argsort(-confidence[wrong], kind="stable")[:MISTAKES_KEPT]]:
             before, after = context_of(tagged, row, sentences[row])
             place = (
-                tagged.source if tagged.lines is None else f"{tagged.source}:{tagged.lines[row]}"
+                tagged.origin.source
+                if tagged.lines is None
+                else f"{tagged.origin.source}:{tagged.lines[row]}"
             )
             word = tagged.words[row]
             result.mistakes.append(

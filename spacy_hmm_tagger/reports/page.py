@@ -7,7 +7,7 @@ from .evaluation import GROUPS, Evaluation, percent
 from .raw_evaluation import RawEvaluation
 from .rendering import render
 
-MARK = b"<title>Tagging report"  # near the top of each report
+REPORT_MARK = b"<title>Tagging report"  # near the top of each report
 
 _TAGS_IN_MATRIX = 50
 

@@ -9,7 +9,7 @@ from ..hmm.trace import START, Cell
 from .account import Account, probability
 from .rendering import render
 
-MARK = b"<title>The trellis of a hidden Markov model"  # near the top of each picture
+PICTURE_MARK = b"<title>The trellis of a hidden Markov model"  # near the top of each picture
 
 _MARGIN, _TOP, _ROW, _GAP, _LINE = 24, 64, 66, 62, 20
 _CHARACTER = 7.6  # the width of one, roughly

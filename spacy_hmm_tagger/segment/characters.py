@@ -5,9 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.jit import helper, int64, kernel
-from ..data.characters import COMBINING, IRREGULAR, decode, look_up, normalised_text, properties
 from ..data.strings import NO_STRINGS, Spans, Strings
-from .symbols import SPACE, symbol_table
+from ..orthography.characters import (
+    COMBINING,
+    IRREGULAR,
+    character,
+    character_table,
+    normalised_text,
+)
+from ..orthography.symbols import SPACE
+from ..orthography.utf8 import decode
 
 BLANK, EDGE_CODE = ord(" "), ord("\n")  # what a run of spaces, and the end of a paragraph, become
 EDGE_WIDTH = 3  # as far as any feature looks, so that no paragraph sees another
@@ -38,8 +45,8 @@ def _find_clusters(
                 base, at = at + (data[at] <= BLANK), at + 1
                 continue
             code, following = decode(data, at)
-            base = base if look_up(table, code) & COMBINING else at
-            if look_up(table, code) & IRREGULAR:
+            base = base if character(table, code)["properties"] & COMBINING else at
+            if character(table, code)["properties"] & IRREGULAR:
                 n -= n > 0 and firsts[n - 1] == base
                 firsts[n], stops[n] = base, following
                 n += 1
@@ -82,7 +89,7 @@ def _read(
     data: bytes,
     starts: np.ndarray,
     ends: np.ndarray,
-    symbols: np.ndarray,
+    table: np.ndarray,
     cluster_starts: np.ndarray,
     cluster_ends: np.ndarray,
     clean: bytes,
@@ -111,7 +118,7 @@ def _read(
                 inner = clean_starts[cluster]
                 while inner < clean_ends[cluster]:
                     code, inner = decode(clean, inner)
-                    if look_up(symbols, code) == SPACE:
+                    if character(table, code)["symbol"] == SPACE:
                         n = _put_space(out, n, False, at)
                     else:
                         n, line_ends = _put(out, n, code, at, cluster_ends[cluster]), 0
@@ -119,7 +126,7 @@ def _read(
                 next_cluster = cluster_starts[cluster] if cluster < len(cluster_starts) else -1
                 continue
             code, following = decode(data, at)
-            if look_up(symbols, code) != SPACE:
+            if character(table, code)["symbol"] != SPACE:
                 n, line_ends = _put(out, n, code, at, following), 0
             else:
                 ends_crlf = code == _LINE_FEED and at > starts[text] and data[at - 1] == _RETURN
@@ -135,7 +142,7 @@ def read_characters(texts: Spans) -> Characters:
     """The texts must lie in order, and not overlap."""
     starts, ends, clean = NO_STRINGS.starts, NO_STRINGS.ends, NO_STRINGS.spans
     if not texts.data.isascii():
-        starts, ends = _find_clusters(*texts, properties())
+        starts, ends = _find_clusters(*texts, character_table())
     if len(starts):
         clean = Strings(texts.data, starts, ends).map(normalised_text).spans
-    return _read(*texts, symbol_table(), starts, ends, *clean)
+    return _read(*texts, character_table(), starts, ends, *clean)

@@ -8,10 +8,10 @@ from ..compiled.hashing import SPREAD, extend
 from ..compiled.instructions import multiply_add
 from ..compiled.jit import helper, int64
 
-SLOT_BITS = 18
-WEIGHT_STEPS = 20  # to a nat
-PRIOR_WEIGHT = WEIGHT_STEPS  # what a score starts with, for or against
-MAX_FEATURES = 96
+GAP_SLOT_BITS = 18
+GAP_WEIGHT_STEPS = 20  # to a nat
+PRIOR_WEIGHT = GAP_WEIGHT_STEPS  # what a score starts with, for or against
+MAX_GAP_FEATURES = 96
 
 
 class GapModel(NamedTuple):
@@ -26,7 +26,7 @@ class GapModel(NamedTuple):
 def add(features: np.ndarray, n: int, name: int, value: int) -> int:
     """Append a feature's slot. `name` keeps the values of different features apart."""
     mixed = multiply_add(extend(value, name), SPREAD, 0)
-    features[n] = mixed >> 64 - SLOT_BITS & 2**SLOT_BITS - 1
+    features[n] = mixed >> 64 - GAP_SLOT_BITS & 2**GAP_SLOT_BITS - 1
     return n + 1
 
 

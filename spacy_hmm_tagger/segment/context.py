@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import extend, part_hash
-from ..compiled.instructions import select
+from ..compiled.hashing import part_hash
 from ..compiled.jit import helper, int64
+from ..orthography.spelling import extend_shape
+from ..orthography.symbols import EDGE, LOWER, UPPER
 from .dictionary import Dictionary, entry_of, frequency_band
-from .symbols import EDGE, LOWER, UPPER
 from .text import Text
 
 OUTER_CHARACTERS = 4  # of a token two places away, only so many near characters are seen
@@ -53,8 +53,7 @@ def shape_of(text: Text, start: int, end: int) -> int:
     shape, previous, run = 0, -1, 0
     for at in range(start, min(end, start + 12)):
         symbol = int64(text.symbols[at])
-        run, previous = (run + 1) * (symbol == previous), symbol
-        shape = select(run < 2, extend(shape, symbol), shape)
+        (shape, run), previous = extend_shape(shape, run, previous, symbol), symbol
     return shape
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from ..compiled.hashing import part_hash
 from ..compiled.jit import helper, kernel
 from ..data.strings import Strings
+from ..orthography.symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE
 from .dictionary import Dictionary, entry_of
-from .symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE
 from .text import ASK, NO, YES, Text, is_alphanumeric
 
 _APOSTROPHE, _HYPHEN, _STOP = b"'-."

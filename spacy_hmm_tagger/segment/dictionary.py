@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import MISSING, find_or, hash_table, part_hash, prefetch_key
+from ..compiled.hashing import AHEAD, MISSING, find_or, hash_table, part_hash, prefetch_key
 from ..compiled.jit import helper
 from ..data.strings import Strings
-from ..hmm.spelling import FOLDED_SALT, spell
+from ..orthography.spelling import FOLDED_SALT, spell
 
-_AHEAD = 16  # tokens between a prefetch and its use
 NO_RULE = -1
-ENTRY = np.dtype(
+KNOWN_TOKEN = np.dtype(
     [
         ("as_token", "f4"),  # counts
         ("in_lower_case", "f4"),
@@ -25,7 +24,7 @@ ENTRY = np.dtype(
 
 class Dictionary(NamedTuple):
     lookup: np.ndarray
-    entries: np.ndarray  # ENTRY; the last is that of an unknown token
+    entries: np.ndarray  # KNOWN_TOKEN; the last is that of an unknown token
 
 
 def keys_of(forms: Strings) -> np.ndarray:
@@ -33,7 +32,7 @@ def keys_of(forms: Strings) -> np.ndarray:
 
 
 def build_dictionary(forms: Strings, entries: np.ndarray) -> Dictionary:
-    entries = np.append(entries, np.zeros(1, ENTRY))
+    entries = np.append(entries, np.zeros(1, KNOWN_TOKEN))
     entries[MISSING]["rule"] = NO_RULE
     return Dictionary(hash_table(keys_of(forms)), entries)
 
@@ -60,7 +59,7 @@ def find_entries(
     for i in range(len(numbers)):
         numbers[i] = part_hash(hashes, starts[i], ends[i])
     for i in range(len(numbers)):
-        prefetch_key(dictionary.lookup, numbers[min(i + _AHEAD, len(numbers) - 1)])
+        prefetch_key(dictionary.lookup, numbers[min(i + AHEAD, len(numbers) - 1)])
         numbers[i] = _number_of(dictionary, numbers[i])
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..compiled.jit import helper, kernel
 from ..data.arrays import owners_of, spans
-from ..data.batch import Batch, Multiwords
-from ..data.characters import SPACE, line_ends, properties_of
+from ..data.batch import DOCUMENT, Batch, Multiwords, Texts
 from ..data.strings import Strings, join
+from ..orthography.characters import WHITESPACE, properties_of
+from ..orthography.spaces import line_ends
 from .characters import BLANK, EDGE_CODE, Characters
 from .context import Tokens
 from .dictionary import NO_RULE
@@ -106,7 +107,7 @@ def _with_fixed_texts(
 
 def _with_single_spaces(strings: Strings) -> Strings:
     """A token such as "New York" may have a line break in it."""
-    rows = np.flatnonzero(properties_of(strings) & SPACE)
+    rows = np.flatnonzero(properties_of(strings) & WHITESPACE)
     spaced = strings.take(rows)
     rows = rows[
         spaced.contains(b"\n")
@@ -118,9 +119,9 @@ def _with_single_spaces(strings: Strings) -> Strings:
 
 
 def _lines(
-    raw: Batch, texts: Strings, word_starts: np.ndarray, record_words: np.ndarray
+    raw: Texts, texts: Strings, word_starts: np.ndarray, record_words: np.ndarray
 ) -> np.ndarray | None:
-    if raw.lines is not None:  # each text stands on one line
+    if raw.lines is not None:
         return np.repeat(raw.lines, np.diff(record_words))
     if not raw.first_line:
         return None
@@ -140,7 +141,7 @@ class Layout(NamedTuple):
     words: Words
 
     def batch(
-        self, raw: Batch, openings: np.ndarray, expander: Expander, rules: Sequence[Rule]
+        self, raw: Texts, openings: np.ndarray, expander: Expander, rules: Sequence[Rule]
     ) -> Batch:
         """`openings` is by token."""
         data, characters, tokens = self.texts.data, self.characters, self.tokens
@@ -175,19 +176,19 @@ class Layout(NamedTuple):
         record_starts = tokens.starts[first_tokens].searchsorted(characters.text_starts)
         sentence_openings = openings[first_tokens].astype(np.int64)
         has_words = np.diff(record_starts) > 0
-        assert raw.openings is not None
-        sentence_openings[record_starts[:-1][has_words]] = raw.openings[has_words]
+        sentence_openings[record_starts[:-1][has_words]] = DOCUMENT
+        if has_words[:1].any():
+            sentence_openings[0] = raw.opening
         sentence_starts = np.append(token_starts[first_tokens], len(words))
-        return replace(
-            raw,
+        return Batch(
             words=words,
             sentence_starts=sentence_starts,
-            is_raw=False,
             spaces=spaces,
             multiwords=multiwords,
             openings=sentence_openings,
             record_starts=record_starts,
-            texts=self.texts,
+            texts=replace(raw, strings=self.texts),
+            origin=raw.origin,
             places=Strings(data, starts, ends),
             lines=_lines(raw, self.texts, starts, sentence_starts[record_starts]),
         )

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import part_hash
+from ..compiled.hashing import AHEAD, part_hash
 from ..compiled.instructions import prefetch
 from ..compiled.jit import helper, int64, kernel
-from .classifier import MAX_FEATURES, add, both, score
+from .classifier import MAX_GAP_FEATURES, add, both, score
 from .context import Tokens, neighbour, see, shape_of
 from .dictionary import NO_RULE, Dictionary, entry_of, find_entries, frequency_band
 from .text import Text
 
-MIN_STEM = 2
+MIN_HOST = 2
 RULE = np.dtype(
     [
         ("head_key", "i8"),
@@ -32,15 +32,14 @@ RULE = np.dtype(
     align=True,
 )
 # A place counts characters from the token's start, or if negative, from one past its end.
-WORD = np.dtype([("start", "i4"), ("end", "i4"), ("has_text", "?")], align=True)
+RULE_WORD = np.dtype([("start", "i4"), ("end", "i4"), ("has_text", "?")], align=True)
 MAX_AFFIX = 8  # of a rule that is tried on unknown tokens
-_AHEAD = 16  # tokens between a prefetch and its use
 _RIVAL = 100  # the names of those features start here
 
 
 class Expander(NamedTuple):
     rules: np.ndarray  # RULE; the first `n_general` are tried on unknown tokens
-    words: np.ndarray  # WORD
+    words: np.ndarray  # RULE_WORD
     n_general: int
     weights: np.ndarray
 
@@ -53,7 +52,7 @@ def place_in(start: int, end: int, place: int) -> int:
 @helper
 def hash_affixes(hashes: np.ndarray, start: int, end: int, keys: np.ndarray) -> None:
     """keys[0, k] is that of the first k characters, and keys[1, k] that of the last k."""
-    for size in range(min(end - start - MIN_STEM, MAX_AFFIX) + 1):
+    for size in range(min(end - start - MIN_HOST, MAX_AFFIX) + 1):
         keys[0, size] = part_hash(hashes, start, start + size)
         keys[1, size] = part_hash(hashes, end - size, end)
 
@@ -61,7 +60,7 @@ def hash_affixes(hashes: np.ndarray, start: int, end: int, keys: np.ndarray) -> 
 @helper
 def applies(rule: np.void, size: int, affix_keys: np.ndarray) -> bool:
     return (
-        rule["head_size"] + rule["tail_size"] + MIN_STEM <= size
+        rule["head_size"] + rule["tail_size"] + MIN_HOST <= size
         and affix_keys[0, rule["head_size"]] == rule["head_key"]
         and affix_keys[1, rule["tail_size"]] == rule["tail_key"]
     )
@@ -149,19 +148,19 @@ def choose_rules(
     text: Text, tokens: Tokens, expander: Expander, dictionary: Dictionary
 ) -> np.ndarray:
     """Each token's rule, or NO_RULE."""
-    chosen, features = np.empty(len(tokens.starts), np.int64), np.empty(MAX_FEATURES, np.int32)
+    chosen, features = np.empty(len(tokens.starts), np.int64), np.empty(MAX_GAP_FEATURES, np.int32)
     affix_keys = np.empty((2, MAX_AFFIX + 1), np.int64)
     rules = expander.rules
     find_entries(dictionary, text.hashes, tokens.starts, tokens.ends, chosen)
     for token in range(len(chosen)):
         start, end = tokens.starts[token], tokens.ends[token]
-        prefetch(dictionary.entries, chosen[min(token + _AHEAD, len(chosen) - 1)])
+        prefetch(dictionary.entries, chosen[min(token + AHEAD, len(chosen) - 1)])
         entry = dictionary.entries[chosen[token]]
         rule = int64(entry["rule"])
         if entry["has_rival"]:
             n = rival_features(text, tokens, dictionary, token, 0.0, features)
             rule = rule if score(expander.weights, features, n) > 0 else NO_RULE
-        elif entry["as_token"] == 0 and expander.n_general and end - start > MIN_STEM:
+        elif entry["as_token"] == 0 and expander.n_general and end - start > MIN_HOST:
             hash_affixes(text.hashes, start, end, affix_keys)
             best = 0
             for rival in range(expander.n_general):

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..data.strings import Strings
 from ..errors import require_intact
+from ..orthography.symbols import EDGE, N_SYMBOLS, SPACE
 from ..storage.fields import Packed, SectionReader, SectionWriter
-from .classifier import SLOT_BITS
-from .dictionary import ENTRY, NO_RULE
+from .classifier import GAP_SLOT_BITS
+from .dictionary import KNOWN_TOKEN, NO_RULE
 from .multiwords import MAX_AFFIX
-from .symbols import EDGE, N_SYMBOLS, SPACE
 from .text import NO, YES
 
 _COUNTS = ("as_token", "in_lower_case", "as_word")
@@ -18,7 +18,7 @@ _TABLE_SHAPE = (2, N_SYMBOLS, N_SYMBOLS)
 
 
 class RuleWord(NamedTuple):
-    """before + token[start:end] + after. Places count as in `multiwords.WORD`."""
+    """before + token[start:end] + after. Places count as in `multiwords.RULE_WORD`."""
 
     before: str
     start: int
@@ -44,7 +44,7 @@ class Learnt(NamedTuple):
 
 class SegmenterParameters(NamedTuple):
     forms: Strings
-    entries: np.ndarray  # ENTRY, by form
+    entries: np.ndarray  # KNOWN_TOKEN, by form
     learnt: Learnt | None  # None if the corpus did not record its spacing
 
 
@@ -90,7 +90,7 @@ def _read_rules(section: SectionReader) -> list[Rule]:
 
 def _read_learnt(section: SectionReader) -> Learnt:
     def weights(name: str) -> np.ndarray:
-        return section.array(f"{name}_weights", "i1", (2**SLOT_BITS,), least=-128)
+        return section.array(f"{name}_weights", "i1", (2**GAP_SLOT_BITS,), least=-128)
 
     tokens, sentences = (
         section.array(f"{name}_decisions", "u1", _TABLE_SHAPE, most=YES)
@@ -113,7 +113,7 @@ def unpack_segmenter(packed: object) -> SegmenterParameters:
     section = SectionReader(packed)
     forms = section.strings("forms")
     learnt = _read_learnt(section) if "token_decisions" in section else None
-    entries, shape = np.zeros(len(forms), ENTRY), (len(forms),)
+    entries, shape = np.zeros(len(forms), KNOWN_TOKEN), (len(forms),)
     for name in _COUNTS:
         entries[name] = section.counts(name, len(forms)) - 1
     n_rules = len(learnt.rules) if learnt else 0

@@ -2,8 +2,8 @@
 
 from ..storage.envelope import pack_file, unpack_file
 from .parameters import pack_segmenter, unpack_segmenter
-from .rules import SpacyRules
 from .segmenter import Segmenter
+from .spacy_tokenizer import SpacyTokenizer
 
 
 def segmenter_to_bytes(segmenter: Segmenter | None) -> bytes:
@@ -17,5 +17,5 @@ def segmenter_of_bytes(data: bytes) -> Segmenter | None:
     sections = unpack_file(data)
     if "segmenter" not in sections:
         return None
-    rules = SpacyRules(str(sections["rules"])) if sections.get("rules") else None
+    rules = SpacyTokenizer(str(sections["rules"])) if sections.get("rules") else None
     return Segmenter(unpack_segmenter(sections["segmenter"]), rules)

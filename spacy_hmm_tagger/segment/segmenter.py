@@ -7,19 +7,20 @@ import numpy as np
 
 from ..compiled.hashing import hash_text
 from ..data.arrays import starts_of
-from ..data.batch import Batch
+from ..data.batch import Batch, Texts
 from ..data.strings import NO_STRINGS, Strings, join
+from ..orthography.symbols import EDGE, SPACE
 from .characters import Characters, read_characters
-from .classifier import SLOT_BITS, GapModel
+from .classifier import GAP_SLOT_BITS, GapModel
 from .context import Tokens
 from .correction import correct, habits_of
-from .dictionary import ENTRY, NO_RULE, build_dictionary
+from .dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
 from .layout import Layout, find_words
-from .multiwords import RULE, WORD, Expander, choose_rules
+from .multiwords import RULE, RULE_WORD, Expander, choose_rules
 from .parameters import Learnt, Rule, RuleWord, SegmenterParameters
-from .rules import SpacyRules
+from .priors import sentence_prior, token_prior
 from .sentences import INSIDE, find_openings
-from .symbols import EDGE, SPACE, sentence_prior, token_prior
+from .spacy_tokenizer import SpacyTokenizer
 from .text import NO, YES, Text, analyse
 from .tokens import find_cuts, token_spans
 
@@ -37,7 +38,7 @@ def _by_priors_alone() -> Learnt:
     tokens, sentences = (
         np.where(p, YES, NO).astype(np.uint8) for p in (token_prior(), sentence_prior())
     )
-    weights = np.zeros(2**SLOT_BITS, np.int8)
+    weights = np.zeros(2**GAP_SLOT_BITS, np.int8)
     return Learnt(with_fixed_edges(tokens), weights, sentences, weights, [], 0, weights)
 
 
@@ -45,7 +46,7 @@ def build_expander(rules: list[Rule], n_general: int, weights: np.ndarray) -> Ex
     firsts = starts_of(np.array([len(rule.words) for rule in rules], np.int64)).tolist()
     words = [(w.start, w.end, bool(w.before or w.after)) for rule in rules for w in rule.words]
     rows = [_row_of(rule, first) for rule, first in zip(rules, firsts, strict=False)]
-    return Expander(np.array(rows, RULE), np.array(words, WORD), n_general, weights)
+    return Expander(np.array(rows, RULE), np.array(words, RULE_WORD), n_general, weights)
 
 
 def _row_of(rule: Rule, first_word: int) -> tuple[int, ...]:
@@ -61,7 +62,9 @@ class Segmenter:
     """Splits as its model has learnt. With `rules`, spaCy cuts the tokens instead, the model's
     words correct them, and a terminal mark ends a sentence."""
 
-    def __init__(self, parameters: SegmenterParameters, rules: SpacyRules | None = None) -> None:
+    def __init__(
+        self, parameters: SegmenterParameters, rules: SpacyTokenizer | None = None
+    ) -> None:
         self.parameters, self.rules = parameters, rules
         forms, entries, learnt = parameters
         self._learnt = learnt = learnt or _by_priors_alone()
@@ -98,8 +101,10 @@ class Segmenter:
         words = find_words(characters, tokens, rules, self._expander, spelled_only)
         return Layout(texts, characters, tokens, rules, words), text
 
-    def __call__(self, raw: Batch) -> Batch:
-        layout, text = self._lay_out(raw.words if raw.words.codes is None else raw.words.packed())
+    def __call__(self, raw: Texts) -> Batch:
+        layout, text = self._lay_out(
+            raw.strings if raw.strings.codes is None else raw.strings.packed()
+        )
         openings = find_openings(text, layout.tokens, self._sentences, self._dictionary)
         return layout.batch(raw, openings, self._expander, self._learnt.rules)
 
@@ -132,6 +137,6 @@ class Segmenter:
 
 
 @cache
-def by_priors(rules: SpacyRules | None = None) -> Segmenter:
+def by_priors(rules: SpacyTokenizer | None = None) -> Segmenter:
     """A segmenter that has learnt nothing."""
-    return Segmenter(SegmenterParameters(NO_STRINGS, np.zeros(0, ENTRY), None), rules)
+    return Segmenter(SegmenterParameters(NO_STRINGS, np.zeros(0, KNOWN_TOKEN), None), rules)

@@ -4,10 +4,7 @@ import numpy as np
 
 from ..compiled.jit import helper, int64, kernel
 from ..data.batch import PARAGRAPH, SENTENCE
-from .classifier import MAX_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
-from .context import Tokens, glimpse, has_space_before, neighbour, opens_paragraph, see
-from .dictionary import Dictionary
-from .symbols import (
+from ..orthography.symbols import (
     ABBREVIATION,
     CLOSED_TERMINAL,
     IS_CLOSER,
@@ -17,6 +14,9 @@ from .symbols import (
     QUOTE,
     symbol_of,
 )
+from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
+from .context import Tokens, glimpse, has_space_before, neighbour, opens_paragraph, see
+from .dictionary import Dictionary
 from .text import ASK, YES, Text, is_alphanumeric
 
 INSIDE = -1  # a token that opens nothing
@@ -131,7 +131,7 @@ def find_openings(
     text: Text, tokens: Tokens, model: GapModel, dictionary: Dictionary
 ) -> np.ndarray:
     """What each token opens: INSIDE, SENTENCE or PARAGRAPH."""
-    openings, features = np.empty(len(tokens.starts), np.int8), np.empty(MAX_FEATURES, np.int32)
+    openings, features = np.empty(len(tokens.starts), np.int8), np.empty(MAX_GAP_FEATURES, np.int32)
     state = length = 0
     for token in range(len(openings)):
         symbol = int64(text.symbols[tokens.starts[token]])

@@ -9,11 +9,9 @@ import numpy as np
 
 from ..compiled.hashing import extend
 from ..compiled.jit import helper, int64, kernel
-from ..data.characters import look_up
-from ..hmm.spelling import character, character_table
-from .addresses import find_address
-from .characters import EDGE_CODE, EDGE_WIDTH
-from .symbols import (
+from ..orthography.addresses import find_address
+from ..orthography.characters import character, character_table
+from ..orthography.symbols import (
     DIGIT,
     EDGE,
     FIRST_CONNECTOR,
@@ -24,8 +22,8 @@ from .symbols import (
     N_CONNECTORS,
     PICTURE,
     SPACE,
-    symbol_table,
 )
+from .characters import EDGE_CODE, EDGE_WIDTH
 
 # What is known of a gap.
 ASK, NO, YES = range(3)
@@ -77,7 +75,7 @@ def _is_final_stop(text: Text, i: int) -> bool:
 
 
 @kernel
-def _analyse(codes: np.ndarray, symbols: np.ndarray, characters: np.ndarray) -> Text:
+def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     n = len(codes)
     folded, hashes = np.empty(n, np.int32), np.empty(n + 1, np.int64)
     text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8))
@@ -85,8 +83,8 @@ def _analyse(codes: np.ndarray, symbols: np.ndarray, characters: np.ndarray) -> 
     hashed = hashes[0] = 0
     for i in range(n):
         code = int64(codes[i])
-        symbol = EDGE if code == EDGE_CODE else look_up(symbols, code)
-        text.folded[i] = code + character(characters, code)["fold"]
+        symbol = EDGE if code == EDGE_CODE else int64(character(table, code)["symbol"])
+        text.folded[i] = code + character(table, code)["fold"]
         hashed = hashes[i + 1] = extend(hashed, text.folded[i])
         text.symbols[i], text.forced[i] = symbol, ASK
         marks[n_marks] = i
@@ -101,7 +99,7 @@ def _analyse(codes: np.ndarray, symbols: np.ndarray, characters: np.ndarray) -> 
         if is_connector and is_alphanumeric(left) and is_alphanumeric(right):
             text.symbols[i] += IN_NUMBER if left == right == DIGIT else IN_WORD
         if i >= floor and (code == _STOP or code == _COLON or code == _AT):
-            start, end = find_address(text.folded, text.symbols, i, floor)
+            start, end = find_address(text.folded, table, i, floor)
             if start < end:
                 for inner in range(start + 1, end):
                     text.forced[inner] = NO
@@ -113,4 +111,4 @@ def _analyse(codes: np.ndarray, symbols: np.ndarray, characters: np.ndarray) -> 
 
 
 def analyse(codes: np.ndarray) -> Text:
-    return _analyse(codes, symbol_table(), character_table())
+    return _analyse(codes, character_table())

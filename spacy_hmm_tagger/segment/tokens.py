@@ -4,9 +4,9 @@ import numpy as np
 
 from ..compiled.hashing import extend, part_hash
 from ..compiled.jit import helper, int64, kernel
-from .classifier import MAX_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
+from ..orthography.symbols import EDGE, SPACE
+from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
 from .dictionary import Dictionary, entry_of, frequency_band
-from .symbols import EDGE, SPACE
 from .text import ASK, NO, YES, Text, is_alphanumeric, left_of
 
 _REACH = 3  # characters to each side, for the n-grams
@@ -155,7 +155,7 @@ def gap_features(
 def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray:
     """Marks the characters at which a token starts."""
     cuts = np.empty(len(text.symbols), np.bool_)
-    features, scratch = np.empty(MAX_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
+    features, scratch = np.empty(MAX_GAP_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
     cuts[0] = False
     for gap in range(1, len(cuts)):
         decision = decision_at(text, model.decisions, gap)  # NO at a space or an edge

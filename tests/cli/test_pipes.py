@@ -9,6 +9,7 @@ from unittest.mock import patch
 import pytest
 from helpers import batches, write
 
+from spacy_hmm_tagger.data.batch import Batch, Texts
 from spacy_hmm_tagger.formats import streams
 from spacy_hmm_tagger.formats.base import Source
 from spacy_hmm_tagger.formats.registry import FORMATS
@@ -37,10 +38,21 @@ def test_a_pause_is_answered(format, question, jobs):
 
 
 @pytest.mark.parametrize(
-    "words", ["Hello", "1,000 2,500", "a form,tag", "text is , here ;", "word tag", "&amp; a;b ."]
+    "words",
+    [
+        "Hello",
+        "1,000 2,500",
+        "a form,tag",
+        "text is , here ;",
+        "word tag",
+        "&amp; a;b .",
+        ",",
+        "Hi,",
+        "I like New_York_City",
+    ],
 )
 def test_a_hunpos_client_gets_its_first_answer(words):
-    question = (words.replace(" ", "\n") + "\n\n").encode()
+    question = (words.replace(" ", "\n").replace("_", " ") + "\n\n").encode()
     asked = []
 
     def client():
@@ -48,7 +60,7 @@ def test_a_hunpos_client_gets_its_first_answer(words):
         asked.append("again")
 
     first = next(batches_through_pipe(client(), "tsv"))
-    assert first.sentences() == [words.split()] and not asked
+    assert first.sentences() == [[word.replace("_", " ") for word in words.split()]] and not asked
 
 
 def batches_through_pipe(parts, format):
@@ -62,7 +74,7 @@ def batches_through_pipe(parts, format):
         patch.object(streams, "open_binary", lambda source: nullcontext(Pipe())),
         patch.object(streams, "has_more", lambda *_: False),
     ):
-        yield from Source("-", FORMATS[format]).batches()
+        yield from Source("-", FORMATS[format]).inputs()
 
 
 PAUSED = [
@@ -84,13 +96,13 @@ PAUSED = [
 @pytest.mark.parametrize("format, content", PAUSED)
 def test_pauses_change_nothing(cli, format, content):
     def seen(found):
-        words = [batch for batch in found if not batch.is_raw]
+        words = [batch for batch in found if isinstance(batch, Batch)]
         return (
             [
                 own
                 for batch in found
-                if batch.is_raw
-                for own in batch.words[0].split("\n\n")
+                if isinstance(batch, Texts)
+                for own in batch.strings[0].split("\n\n")
                 if own.strip()
             ],
             [sentence for batch in words for sentence in batch.sentences()],
@@ -105,7 +117,7 @@ def test_pauses_change_nothing(cli, format, content):
     assert str(seen(from_pipe)).replace("\\n", "") == str(seen(from_file)).replace("\\n", "")
 
 
-def test_a_word_that_proves_to_be_a_title_is_an_error():
-    lines = iter([b"Corpus\n\n", b"word\ttag\nGo\tVB\n\n"])
-    with pytest.raises(ValueError, match="line 3: this is a header"):
-        list(batches_through_pipe(lines, "tsv"))
+@pytest.mark.parametrize("parts", [["Corpus", "word\ttag\nGo\tVB"], ["dog,nn", "cat,nn\nthe,dt"]])
+def test_an_answer_that_is_overturned_is_an_error(parts):
+    with pytest.raises(ValueError, match="were answered as words"):
+        list(batches_through_pipe((f"{part}\n\n".encode() for part in parts), "tsv"))

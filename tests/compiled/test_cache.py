@@ -12,7 +12,7 @@ from helpers import ROOT, python
 PROGRAM = """
 import os, sys
 import numba.np.arrayobj, numba.core.boxing, numba.typed.typedlist
-from spacy_hmm_tagger.data import lists, strings
+from spacy_hmm_tagger.data import strings
 if "PROCESSOR" in os.environ:
     import llvmlite.binding
     llvmlite.binding.get_host_cpu_name = lambda: os.environ["PROCESSOR"]
@@ -20,7 +20,7 @@ sys.prefix = os.environ["PREFIX"]
 if "USER_ID" in os.environ:
     os.setgid(int(os.environ["USER_ID"])), os.setuid(int(os.environ["USER_ID"]))
 assert strings.Strings.of(["a", "bc"]).sizes.tolist() == [1, 2]
-print(bool(lists.read_lists.stats.cache_misses))
+print(bool(strings.between_zeros.stats.cache_misses))
 """
 
 
@@ -47,7 +47,7 @@ def test_it_is_reused_and_lies_outside_the_package(prefix):
 @pytest.mark.parametrize("kept", [0, 1000])
 def test_a_damaged_file_is_rebuilt(prefix, kept):
     compiles(prefix)
-    (path,) = prefix.rglob("read_lists-*")
+    (path,) = prefix.rglob("between_zeros-*")
     path.write_bytes(path.read_bytes()[:kept])
     assert [compiles(prefix), compiles(prefix)] == [True, False]
 

@@ -1,7 +1,6 @@
-"""The kernels that read and make Python's lists."""
+"""From Python's lists to a batch, and back."""
 
 import gc
-import sys
 import tracemalloc
 from itertools import accumulate, chain, groupby
 
@@ -10,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_hmm_tagger.data.lists import new_lists
 from spacy_hmm_tagger.data.strings import Strings
 
 WORDS = st.text("a\0é😀", max_size=70) | st.sampled_from(["", "\ud83d", np.str_("of numpy")])
@@ -27,18 +25,6 @@ def test_any_sequences_are_read_as_they_are(lists, kind):
 def test_anything_else_is_a_type_error(bad):
     with pytest.raises(TypeError):
         Strings.of_lists(bad)
-
-
-def test_new_lists_own_their_items():
-    values = [f"tag {n}" for n in range(2)]
-    before = sys.getrefcount(values[1])
-    lists = new_lists(values, np.array([1, 0, 1]), np.array([0, 0, 2, 2, 3]))
-    during = sys.getrefcount(values[1])
-    assert lists == [[], ["tag 1", "tag 0"], [], ["tag 1"]]
-    assert lists[0] is not lists[2]
-    del lists
-    after = sys.getrefcount(values[1])
-    assert (during, after) == (before + 2, before)
 
 
 def test_tagging_leaks_nothing_and_leaves_its_input(english):

@@ -4,8 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_hmm_tagger.data.characters import normalised, normalised_word, stripped
 from spacy_hmm_tagger.data.strings import Strings, concatenate, join, join_runs
+from spacy_hmm_tagger.orthography.characters import normalised_word
+from spacy_hmm_tagger.orthography.normalising import normalised
+from spacy_hmm_tagger.orthography.spaces import stripped
 
 TEXTS = st.text("ab_ é\u0301’\0\ud83d😀\u3000", max_size=11)
 

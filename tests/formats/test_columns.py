@@ -21,6 +21,7 @@ LAYOUTS = [
     ("a.tsv", "tag\tword\nNNS\tDogs\nVBP\tbark\n\nVB\tGo\n"),
     ("a.tsv", "sentence\tword\ttag\n1\tDogs\tNNS\n1\tbark\tVBP\n2\tGo\tVB\n"),
     ("a.tsv", "My corpus\n# Exported today\nword\ttag\nDogs\tNNS\nbark\tVBP\n\nGo\tVB\n"),
+    ("a.csv", "My corpus, 2020\nword,tag\nDogs,NNS\nbark,VBP\n\nGo,VB\n"),
     ("a.tsv", "word,tag\nDogs,NNS\nbark,VBP\n\nGo,VB\n"),
     ("a.tsv", "Dogs;NNS\nbark;VBP\n\nGo;VB\n"),
     ("a.conll", "-DOCSTART- -X- O\n\nDogs NNS B-NP\nbark VBP B-VP\n\nGo VB B-VP\n"),
@@ -133,7 +134,15 @@ def test_a_table_that_is_no_corpus_is_not_replaced(refused, table):
 
 @pytest.mark.parametrize(
     "words",
-    ["1,000 2,500", "cat dog form,tag bird fish", "cat dog form,tag", "&amp; &lt;", "text a"],
+    [
+        "1,000 2,500",
+        "cat dog form,tag bird fish",
+        "cat dog form,tag",
+        "&amp; &lt;",
+        "text a",
+        "The old form,tag 1,000",
+        "The id,text 1,000",
+    ],
 )
 def test_a_list_of_words_is_those_words(cli, words):
     assert read(write("a.tsv", words.replace(" ", "\n"))) == [[(word,) for word in words.split()]]

@@ -136,6 +136,9 @@ XHTML = '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "xhtml1-strict
 def test_entities_in_attributes_are_kept(cli):
     page = XHTML + '<p title="caf&eacute; &lt;&LT;">Caf&eacute;</p>'
     assert cli("tag", write("a.xml", page)).startswith('<p title="café &lt;&lt;">\n<s>\nCafé\t')
+    assert "Цена;" in cli("tag", write("a.xml", f'{XHTML}<p title="Цена;">x</p>'.encode("utf-16")))
+    with pytest.raises(ValueError, match="&foo; is not defined"):
+        cli("tag", write("a.xml", '<!DOCTYPE p SYSTEM "x" [<!ENTITY a "c&foo;">]><p b="&a;"/>'))
     with pytest.raises(ValueError, match="a.xml, line 2: &zork; is not defined"):
         cli("tag", write("a.xml", XHTML + "<p a='>' title='a&zork;'>Go</p>"))
 

@@ -1,16 +1,21 @@
 """Generated files through each reader and writer. CI runs this with bounds checks on, too."""
 
+import json
+import random
 import re
+from contextlib import suppress
 
 import pytest
 from helpers import batches, read, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spacy_hmm_tagger.api import HMM
 from spacy_hmm_tagger.data.batch import Batch
 from spacy_hmm_tagger.data.strings import Strings
 from spacy_hmm_tagger.errors import FormatError
 from spacy_hmm_tagger.formats.registry import FORMATS, writer_for
+from spacy_hmm_tagger.model.annotator import Annotator
 
 AWKWARD = ['"', '""""', '"a,b"', "#", "a/b", "New York", "<s>", "_", "1-2", "\ufeffa", "a\u2028b"]
 AWKWARD += ["a\tb", " a", "word"]
@@ -19,16 +24,15 @@ WORDS = st.text(
 ) | st.sampled_from(AWKWARD)
 TOKENS = st.tuples(WORDS, st.sampled_from(["NN", "''", "#", "A B", "X/Y", '"', "POS"]))
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\0\t\n\r"), min_size=1, max_size=9)
-FRAGMENTS = st.sampled_from(
-    [
-        *'\t\t\n\n\r _#/-."{}[]:,1<>\ufeff\x0bé',
-        "\t_" * 4,
-        "1-2",
-        '"words"',
-        "word,tag,sentence\n",
-        "",
-    ]
-)
+PIECES = [
+    *'\t\t\n\n\r _#/-."{}[]:,1<>\ufeff\x0bé',
+    "\t_" * 4,
+    "1-2",
+    '"words"',
+    "word,tag,sentence\n",
+    "",
+]
+FRAGMENTS = st.sampled_from(PIECES)
 
 
 @pytest.fixture(scope="module")
@@ -130,27 +134,57 @@ SAMPLES = {
     "tsv": 'Café\tNN\n"a,b"\tX\n\n<s>\ngo\tVB\n',
     "csv": "sentence,word,tag\n1,Café,NN\n2,go,VB\n",
     "slash": "Café/NN 1/2/CD\ngo/VB\n",
-    "jsonl": '{"words": ["Café"], "tags": ["NN"]}\n{"text": "go"}\n',
+    "jsonl": '{"words": ["Café au lait", "and some more"], "tags": ["a long tag", "and another"]}\n'
+    + json.dumps({"text": "Most of a line lies in its strings, where damage is no fault. " * 4}),
+    "vertical": '<p id="1">\n<s>\nCafé\tNN\tcafé\n<g/>\n&amp;\tCC\n</s>\ngo\n.\n</p>\n',
+    "conll": "-DOCSTART- -X-\n\nCafé NN B-NP\nau FW O\n\ngo VB B-VP\n",
+    "xml": '<p n="a name">Café au lait, and much more text than <hi>markup</hi>. So it goes on, '
+    "and most damage leaves it well-formed.</p>",
 }
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=150)
-@given(data=st.data())
-def test_any_damaged_file_is_read_or_refused(folder, name, data):
-    text = data.draw(damaged(st.just(SAMPLES[name])))
+def damage(text, rng):
+    for _ in range(rng.choice([1, 1, 1, 2])):
+        place = rng.randint(0, len(text))
+        text = text[:place] + rng.choice(PIECES) + text[place + rng.randint(0, 2) :]
+    return text
+
+
+def is_read(path, name):
+    """Or else it is refused with its name. What is read can be split and written."""
     try:
-        found = batches(write(folder / "file", text), name)
+        found = list(map(Annotator(HMM.english().model).split, batches(path, name)))
     except FormatError as error:
-        assert "file, line" in str(error)
-        return
+        assert str(error).startswith(f"{path}, line" if name != "parquet" else f"{path}: ")
+        return None
     for batch in found:
         assert batch.sentence_starts[-1] == len(batch) == len(batch.column("tag").tolist())
-    if name == "tokens":
-        lines = [line.removeprefix("\ufeff").split() for line in re.split("[\r\n]", text)]
-        assert [words for batch in found for words in batch.sentences()] == list(
-            filter(None, lines)
-        )
+    with suppress(FormatError):
+        rendered(name if FORMATS[name].writer else "vertical", found)
+    return [words for batch in found for words in batch.sentences()]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_any_damaged_file_is_read_or_refused(folder, name):
+    rng, n_read = random.Random(0), 0
+    for _ in range(150):
+        text = damage(SAMPLES[name], rng)
+        sentences = is_read(write(folder / "file", text), name)
+        n_read += sentences is not None
+        if name == "tokens":
+            lines = [line.removeprefix("\ufeff").split() for line in re.split("[\r\n]", text)]
+            assert sentences == list(filter(None, lines))
+    assert n_read > 60
+
+
+def test_a_damaged_parquet_file_is_refused_or_read_as_it_was(folder):
+    batch = Batch.of_sentences([["Café", "au", "lait"], ["go"]])
+    whole, rng = rendered("parquet", [batch]), random.Random(0)
+    for _ in range(150):
+        content = bytearray(whole)
+        content[rng.randrange(len(whole))] ^= 1 << rng.randrange(8)
+        sentences = is_read(write(folder / "file", bytes(content)), "parquet")
+        assert not sentences or sum(sentences, []) == ["Café", "au", "lait", "go"]
 
 
 @given(data=st.binary(min_size=1))

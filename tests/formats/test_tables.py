@@ -106,6 +106,9 @@ def test_a_count_of_tokens_is_not_the_words(cli, name, heading, cells):
     [
         ("a.csv", "doc_id,body,tokens\na,We left now.,4\n"),
         ("a.csv", "doc_id,text,word\na,We left.,left\nb,Go on.,go\n"),
+        ("a.csv", "doc_id,body,tokens\n1,Great,1\n2,Bad,1\n"),
+        ("a.tsv", "text\tlabel\nI\tO\ncan\tO\n"),
+        ("a.tsv", "label\treview\npos\tThe dog barks.\nneg\tCats sleep now.\n"),
         ("a.tsv", "1\tWe left.\n2\tGo on.\n"),
         ("a.tsv", "key\tbody\n1\tWe left.\n2\tGo on.\n"),
     ],
@@ -127,7 +130,7 @@ def test_words_may_have_their_sentence_beside_them(cli):
 def test_a_quotation_mark_does_not_join_the_rows_of_a_tsv(cli, texts, row):
     content = row.format("id", "text") + "".join(row.format(*pair) for pair in enumerate(texts))
     assert [
-        text for batch in batches(write("a.tsv", content)) for text in batch.words.tolist()
+        text for batch in batches(write("a.tsv", content)) for text in batch.strings.tolist()
     ] == texts
 
 
@@ -135,7 +138,7 @@ def test_a_quotation_mark_does_not_join_the_rows_of_a_tsv(cli, texts, row):
 def test_a_tsv_that_is_quoted_as_csv(cli, order):
     texts = ['He said "go".', "Two\nlines", "a\tb c", '"Yes"', "We left."]
     pd.DataFrame({"id": range(5), "text": texts})[order].to_csv("a.tsv", sep="\t", index=False)
-    assert [text for batch in batches("a.tsv") for text in batch.words.tolist()] == texts
+    assert [text for batch in batches("a.tsv") for text in batch.strings.tolist()] == texts
 
 
 def test_jsonl_is_passed_through_as_written(cli):
@@ -161,3 +164,8 @@ def test_a_damaged_parquet_file_is_named(cli, place):
     content[place : place + 4] = b"\xff" * 4
     with pytest.raises(ValueError, match="^b.parquet: "):
         cli("tag", write("b.parquet", bytes(content)))
+
+
+def test_rows_that_a_quotation_mark_may_have_joined_are_refused(cli):
+    with pytest.raises(ValueError, match="a.tsv, line 2"):
+        cli("tag", write("a.tsv", 'id\ttext\tl\n1\t"Hi there\tx\n2\tCats sleep.\n3\tIt is 5"\n'))

@@ -3,9 +3,9 @@
 from helpers import decoding
 
 from spacy_hmm_tagger.compiled.hashing import BASE, SPREAD
-from spacy_hmm_tagger.data.characters import code_points
 from spacy_hmm_tagger.hmm.unknown import features
 from spacy_hmm_tagger.hmm.unknown.model import collect_features
+from spacy_hmm_tagger.orthography.utf8 import code_points
 
 
 def signed(number):

@@ -5,13 +5,11 @@ import string
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import SAMPLE, decoding, read_tagged, words_of
-from hypothesis import given
-from hypothesis import strategies as st
+from helpers import SAMPLE, read_tagged, words_of
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.files import ENGLISH
-from spacy_hmm_tagger.hmm.unknown.memo import MEMO_WORDS
+from spacy_hmm_tagger.hmm.memo import MEMO_WORDS
 from spacy_hmm_tagger.lemma.memo import MEMO_LEMMAS
 from spacy_hmm_tagger.storage.envelope import unpack_file
 
@@ -56,17 +54,6 @@ def test_the_bundled_model_from_the_cache_is_the_one_in_its_file(english):
     assert english.info().items() >= from_file.info().items()
     mine, theirs = (unpack_file(hmm.to_bytes()) | {"licences": 0} for hmm in (english, from_file))
     assert mine == theirs
-
-
-ROW = st.fixed_dictionaries(dict.fromkeys("ABC", st.sampled_from([0.1, 0.1, 0.3, 0])))
-
-
-@given(ROW, st.fixed_dictionaries(dict.fromkeys("ABC", ROW)), st.text("xy", min_size=1, max_size=9))
-def test_a_textbook_model_breaks_ties_as_its_whole_trellis_does(start, steps, text):
-    emissions = {"A": {"x": 0.3, "y": 0.1}, "B": {"x": 0.3, "y": 0.3}, "C": {"x": 0.1, "y": 0.3}}
-    hmm = HMM.from_tables({**start, "C": 0.1}, {**steps, "C": {**steps["C"], "C": 0.1}}, emissions)
-    whole = decoding(hmm, list(text)).best_path()[0]
-    assert hmm.tag(list(text)) == [hmm.model.tagger.label_tags[label] for label in whole]
 
 
 def test_many_sentences_take_given_tags_as_one_does(toy):

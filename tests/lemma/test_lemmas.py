@@ -99,3 +99,14 @@ def test_an_ending_never_met_is_cut_back_to_a_known_lemma(cli):
     stems, endings = ["bul", "gel", "yap", "tut"], ["du", "mus", "acak", "iyor", "sa", "meli"]
     forms = {stem + ending * (k + 1): stem for k, stem in enumerate(stems) for ending in endings}
     assert trained_on(forms).lemmas(["bulursaniz", "kalirsaniz"]) == ["bul", "kalirsaniz"]
+
+
+def test_turkish_has_two_letters_i(cli):
+    stems = [f"{a}ı{b}ı{c}" for a in "kstb" for b in "lmr" for c in "kz"]
+    rows = [(f"{stem}lar", stem, "NOUN") for stem in stems] + [("İki", "iki", "NUM")]
+    rows += [(word.capitalize(), lemma, pos) for word, lemma, pos in rows[:-1]]
+    lines = (f"1\t{word}\t{lemma}\t{pos}" + "\t_" * 6 + "\n\n" for word, lemma, pos in rows * 2)
+    hmm = HMM.train(write("tr.conllu", "".join(lines)))
+    words = ["Işıklar", "İnciklar", "KILIKLAR", "İKİ", "iki"]
+    assert [hmm.lemmas([word])[0] for word in words] == ["ışık", "incik", "kılık", "iki", "iki"]
+    assert hmm.tag_many([["İKİ"], ["iki"], ["KILIKLAR"]]) == [["NUM"], ["NUM"], ["NOUN"]]

@@ -73,8 +73,9 @@ def test_counts_are_as_private_as_their_model(cli):
     assert stat.S_IMODE(Path("a.hmm.counts").stat().st_mode) == 0o600
 
 
-def test_another_file_is_not_lost_under_the_counts(cli):
-    Path("a.hmm.counts").write_text("mine")
-    with pytest.raises(ValueError, match="a.hmm.counts: it would be lost"):
+@pytest.mark.parametrize("name", ["a.hmm", "a.hmm.counts"])
+def test_another_file_is_not_lost_under_a_model_or_its_counts(cli, name):
+    Path(name).write_text("mine")
+    with pytest.raises(ValueError, match=f"{name}: it would be lost"):
         HMM.train(MORE).save("a.hmm")
-    assert list(Path().iterdir()) == [Path("a.hmm.counts")]
+    assert list(Path().iterdir()) == [Path(name)]

@@ -2,10 +2,11 @@ import gc
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 import srsly
-from helpers import toy_corpus, words_of
+from helpers import SAMPLE, command, toy_corpus, words_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ from spacy_hmm_tagger.storage.envelope import VERSION, pack_file, unpack_file
 from spacy_hmm_tagger.storage.fields import SectionReader, SectionWriter
 
 WORDS = [*words_of(toy_corpus(10, seed=1)), ["Unseen-word", "THE", "1984"], ["DOGS", "ZORBLE"]]
+TEXT = "Ann's geese didn't fly. Bob's mice weren't running, and we don't mind (much).\n\n"
 
 
 def test_a_saved_model_is_the_same_model(toy, tmp_path):
@@ -38,11 +40,23 @@ def test_a_cut_or_altered_file_is_refused(toy, data):
     assert gc.isenabled()
 
 
-@settings(max_examples=250)
+@pytest.fixture(scope="module", params=["textbook", "trigram"])
+def whole(request, tmp_path_factory):
+    """With rules for multiword tokens, lemmas and features."""
+    path = tmp_path_factory.mktemp("whole") / "a.conllu"
+    command("tag", "-o", path, stdin=TEXT * 6 + (SAMPLE / "README.md").read_text("utf-8"))
+    return HMM.train(path, request.param)
+
+
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1, as CI sets it")
+@pytest.mark.parametrize("section", ["tables", "labels", "segmenter", "lemmatizer", "counts"])
+@settings(max_examples=100)
 @given(data=st.data())
-def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(toy, data):
-    body = unpack_file(toy.to_bytes())
-    section = data.draw(st.sampled_from(["tables", "tables", "tables", "labels"]))
+def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(whole, section, data):
+    """Harmless means that no kernel reads or writes outside its arrays."""
+    body = unpack_file(whole.to_bytes())
+    if section == "counts":  # inside the file, as in format 2
+        body |= {"counts": whole.model.counts.pack(), "counts_digest": None}
     name = data.draw(st.sampled_from(sorted(body[section])))
     kind, shape, _ = body[section][name]
     old, new = SectionReader(body[section]), SectionWriter()
@@ -59,13 +73,15 @@ def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(toy, data):
     body[section] |= new.packed
     try:
         hmm = HMM.from_bytes(pack_file(body))
-        tagged = hmm.tag_many(WORDS)
+        hmm = hmm.updated([]) if section == "counts" else hmm
+        tagged, table = hmm.tag_many(WORDS), hmm.annotate(TEXT + "Zorbs can't refrobnicated")
+        hmm.posteriors(WORDS[-2])
     except ModelFileError as error:
         assert "damaged" in str(error)
     except ValueError as error:  # a textbook model with zeros in it is whole
-        assert toy.variant == "textbook" and "no sequence" in str(error)
+        assert whole.variant == "textbook" and "no sequence" in str(error)
     else:
-        assert list(map(len, tagged)) == list(map(len, WORDS))
+        assert list(map(len, tagged)) == list(map(len, WORDS)) and table["end"][-1] > len(TEXT)
 
 
 def test_foreign_and_newer_files_say_what_they_are(toy, tmp_path):

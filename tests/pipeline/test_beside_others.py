@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 import spacy
 import srsly
 from helpers import ROOT, SAMPLE
@@ -29,10 +28,7 @@ def test_a_fitted_tokeniser_stays(english):
     nlp = english.to_spacy()
     before, examples = words(nlp), entity_examples(nlp)
     nlp.add_pipe("ner")
-    with pytest.raises(ValueError, match="select_pipes"):
-        nlp.initialize(lambda: examples)
-    with nlp.select_pipes(disable="hmm_tagger"):
-        nlp.initialize(lambda: examples)
+    nlp.initialize(lambda: examples)
     assert words(nlp) == before and nlp(TEXT)[2].tag_ == "VBD"
 
 
@@ -65,3 +61,6 @@ def test_the_bundled_models_licence_travels(cli, english):
         licence = srsly.read_json("again/meta.json")["license"]
         assert licence.startswith("MIT; ") and licence.count("CC BY-SA 4.0") == 1
         assert "Bing Liu" in Path("again/hmm_tagger/LICENSE").read_text("utf-8")
+    nlp = english.to_spacy()
+    nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("Go"), {"tags": ["VB"]})])
+    assert nlp.meta["license"] == ""

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from ...data.batch import Batch
-from ...data.characters import SEPARATOR, properties_of, stripped
+from ...data.batch import Batch, Input
 from ...data.strings import Strings, join
+from ...orthography.characters import SEPARATOR, properties_of
+from ...orthography.spaces import stripped
 from ..base import Piece, Source
 from ..grid import Grid
 from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, Chunk, blocks, chunks
@@ -86,7 +86,9 @@ def _numbered_rows(
     line = top.n_lines + 1
     try:
         for row in reader:
-            if top.cells and any(map(str.strip, row[len(top.cells) :])):
+            has_run_on = top.delimiter == "\t" and top.n_lines + reader.line_num > line
+            is_long = any(map(str.strip, row[len(top.cells) :]))
+            if top.cells and (is_long or has_run_on and len(row) < len(top.cells)):
                 raise _misfit(top, source, line)
             yield line, row
             line = top.n_lines + reader.line_num + 1
@@ -99,13 +101,11 @@ def _misfit(top: Header, source: Source, line: int) -> ValueError:
     return source.error(line, f'{cause}; a cell with {top.delimiter!r} or " in it needs quotes')
 
 
-def _read_texts(
-    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
-) -> Iterator[Batch]:
+def _read_texts(rows: Iterator[tuple[int, list[str]]], top: Header) -> Iterator[Input]:
     """An empty line is no row, unless the texts are the only column."""
     place, is_alone = top.text_place or 0, len(top.cells) == 1
     texts = ("".join(row[place : place + 1]) for _, row in rows if row or is_alone)
-    return (replace(batch, source=source.name) for batch in text_batches(texts))
+    return text_batches(texts)
 
 
 def _unescaped(column: Strings) -> Strings:
@@ -145,7 +145,7 @@ def _read_words(
             del held[: taken.n_rows]
 
 
-def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> Iterator[Batch]:
+def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> Iterator[Input]:
     """`lines` are the first of the text."""
     if not "".join(lines).strip() and len(lines) < SAMPLE_ROWS:
         return iter(())
@@ -154,10 +154,10 @@ def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> I
     every = chain.from_iterable(parts)
     every = chain((line.removeprefix("\ufeff") for line in islice(every, 1)), every)
     rows = _numbered_rows(islice(every, top.n_lines, None), top, source)
-    return (_read_words if top.text_place is None else _read_texts)(rows, top, source)
+    return _read_words(rows, top, source) if top.text_place is None else _read_texts(rows, top)
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Iterator[Input]:
     return read_table(source, *read_top(blocks(source)))
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.characters import stripped
 from ...data.strings import Strings
+from ...orthography.spaces import stripped
 from ..base import Source
 from ..grid import Grid
 from ..streams import Chunk
@@ -18,7 +18,7 @@ from .layout import Layout, has_rival_tags, layout_of
 COMMENT = re.compile(r"(# [^\t]*[a-z]|#\w[^\t ]* [a-z=\d])[^\t]*[\t,;]*")
 _CONLL_X = ("_", "word", "lemma", "_", "tag", "_", "head", "deprel")
 _CONLL_X_WIDTHS = (8, 10)
-_TITLE_OR_ROW = re.compile(r"[^\t]+( [^\t]+|[,;][A-Z]+\S?|,|;;)")
+_TITLE_OR_ROW = re.compile(r"[^\t]+( [^\t]+|[,;][A-Z]+\S?|,,|;;)")
 
 
 class Dialect(NamedTuple):
@@ -89,14 +89,11 @@ def can_be_answered(lines: Sequence[str], source: Source) -> bool:
     """Whether some first lines hold a sentence, and leave no guess for later lines to settle."""
     dialect = find_dialect(lines, source)
     below = lines[dialect.n_top_lines :]
-    rows = _rows_of(below)
-    if not rows or below[-1].strip(" \t,;") not in ("", "</s>"):
+    rows = [line.rstrip() for line in below if line.strip()]
+    if not rows or below[-1].strip(" \t" + dialect.delimiter) not in ("", "</s>"):
         return False
     if dialect.header:
         return dialect.text_place is None and not has_rival_tags(dialect.header)
-    if source.reading.columns and "\t" in rows[0]:
-        return True
     # "My corpus" may be a title, and "dog,NN" a row of another dialect.
-    is_doubtful = all(_TITLE_OR_ROW.fullmatch(row) for row in rows)
-    is_narrow = all(row.count("\t") < 2 and row.count(" ") < 2 for row in rows)
-    return is_narrow and not is_doubtful and not dialect.is_csv
+    is_doubtful = all(_TITLE_OR_ROW.fullmatch(row) for row in rows) or dialect.is_csv
+    return bool(source.reading.columns) or not is_doubtful and all(r.count("\t") < 2 for r in rows)

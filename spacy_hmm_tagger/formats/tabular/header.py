@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.characters import stripped
 from ...data.strings import Strings
+from ...orthography.spaces import stripped
 from ..base import Source
 from ..grid import Grid
 from ..streams import AFTER_LINE, Chunk, count_lines
@@ -19,6 +19,7 @@ from .quoting import unquoted
 
 _HEADER_LINES = 20  # a header is looked for in so many
 _TOP_BYTES = 2**20
+_NUMBER = re.compile(r"\d+(,\d+)+\S*")
 _NUMBER_OR_LIST = re.compile(r"\s*([-+]?\d[\d\W]*([eE][-+]?\d+)?$|\[.*\]\s*$)")
 
 
@@ -75,7 +76,7 @@ def _sample_of(lines: Sequence[str], delimiter: str) -> Sample:
 def _could_be_words(cells: Strings) -> bool:
     """A column called "tokens" may as well hold their number, or a list of them."""
     n_others = np.count_nonzero(cells.test(_NUMBER_OR_LIST.match))
-    return 2 * n_others < np.count_nonzero(stripped(cells).sizes) and not holds_texts(cells)
+    return bool(2 * n_others < np.count_nonzero(stripped(cells).sizes)) and not holds_texts(cells)
 
 
 def _all_differ(texts: Strings) -> bool:
@@ -94,13 +95,16 @@ def find_text_column(
         return place if reading.text_column else None
     doubt = f"the rows could be words or whole texts; {ADVICE}, or pass --text-column"
     if "word" not in meanings:
-        if place is not None and {"lemma", "tag"} <= set(meanings):
+        is_tsv = source.format.name == "tsv"  # where words are the rule, and texts the exception
+        has_tags = "tag" in meanings and place is not None
+        if has_tags and ("lemma" in meanings or is_tsv and not holds_texts(sample(place or 0))):
             raise source.error(line, f"{doubt} text")
         return place
     words = meanings.index("word")
     if not _could_be_words(sample(words)):
         others = (number for number, meaning in enumerate(meanings) if meaning is None)
-        if place is None and any(holds_texts(sample(number)) for number in others):
+        is_corpus = {"tag", "sentence"} & set(meanings) or not sample(words).filled().any()
+        if place is None and any(not is_corpus or holds_texts(sample(n)) for n in others):
             raise source.error(line, f"the column {header[words]!r} holds no words, so {doubt}")
         return place
     if place is not None and holds_texts(texts := sample(place)) and _all_differ(texts):
@@ -120,18 +124,18 @@ def _names_texts(cells: Sequence[str], below: Sample, source: Source, is_needed:
 def _stands_apart(lines: Sequence[str], number: int, delimiter: str, is_needed: bool) -> bool:
     """Whether only a title or comments are above a line, and rows of its width below."""
     width = len(split_line(lines[number], delimiter))
-    above = [
-        sum(map(bool, split_line(line, delimiter))) * (not line.startswith("#"))
-        for line in lines[:number]
-    ]
+    above = [line for line in lines[:number] if line.strip(" \t,;") and not line.startswith("#")]
+    widths = [sum(map(bool, split_line(line, delimiter))) for line in above]
+    is_set_off = not above or not lines[number - 1].strip(" \t,;")
     if is_needed:
-        return not any(above[-1:]) or above[-1] != width
-    if not any(above) and delimiter == "\t":
+        return is_set_off or len(above) == 1 or widths[-1] != width
+    if not above and delimiter == "\t":
         return True
     below = [line for line in lines[number + 1 : number + _HEADER_LINES] if line.strip()]
-    n_fitting = sum(delimiter in line for line in below)
-    fits = 2 * n_fitting > len(below) or not below and not any(above)
-    return fits and max(above, default=0) < min(width, 3)
+    n_fitting = sum(delimiter in line and not _NUMBER.fullmatch(line) for line in below)
+    is_title = is_set_off or sum(" " not in line for line in above) < 2
+    fits = 2 * n_fitting > len(below) or not below and not above
+    return fits and is_title and max(widths, default=0) < min(width, 3)
 
 
 def find_header(lines: Sequence[str], source: Source, is_needed: bool) -> Header | None:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...data.characters import LETTER, properties_of, stripped
 from ...data.labels import are_upos, cleaned
 from ...data.strings import Strings
 from ...errors import FormatError
+from ...orthography.characters import ALPHABETIC, properties_of
+from ...orthography.spaces import stripped
 from ..base import Source
 
 Layout = dict[str, int]  # the number of each column that is read
@@ -29,6 +30,7 @@ _HEADINGS = {
 }
 _ID_HEADING = re.compile(r"(?i:(\w+[_ .-])?id|docid|idx|url|label)|[a-z]+I[dD]")
 _TAG_HEADINGS = ("xpos", "tag", "tags", "postag", "pos", "upos", "label")  # the likeliest first
+_PROSE = re.compile(r"[a-z] [a-z]+\b.*[.!?]")
 _CHUNK_TAG = re.compile(r"O|[BIESLU]-.+")
 _RELATIONS = frozenset({"nsubj", "obj", "dobj", "root", "ROOT", "amod", "nmod", "SBJ", "NMOD"})
 _ALIKE = 0.25  # if so many of the cells are their words, a column holds lemmas
@@ -119,7 +121,7 @@ def layout_by_header(header: Sequence[str], sample: Sample, source: Source, line
 
 
 def holds_lemmas(words: Strings, cells: Strings) -> bool:
-    rows = np.flatnonzero((properties_of(words) & LETTER > 0) & cells.filled())
+    rows = np.flatnonzero((properties_of(words) & ALPHABETIC > 0) & cells.filled())
     pairs = zip(words.take(rows).tolist(), cells.take(rows).tolist(), strict=True)
     return sum(cell in (word, word.lower()) for word, cell in pairs) > _ALIKE * len(rows)
 
@@ -151,8 +153,9 @@ def layout_by_cells(sample: Sample, source: Source, line: int) -> Layout:
     ):
         raise source.error(line, f"the tags in the second column are nearly the words; {ADVICE}")
     are_ids = 2 * words.test(re.compile(r"\d").search).sum() >= len(words) == len(words.distinct())
-    if are_ids and (holds_texts(second) or holds_texts(third)):
-        cause = "the rows seem to be texts with ids; put a header such as id<TAB>text above them"
+    is_prose = len(second.distinct()) == len(second) > 1 and second.test(_PROSE.search).any()
+    if holds_texts(second) and (are_ids or is_prose) or are_ids and holds_texts(third):
+        cause = "the rows seem to be texts; put a header such as id<TAB>text above them"
         raise source.error(line, f"{cause}, pass --text-column, or {ADVICE}")
     if third.filled().any() and len(words) > 1 and words.test(str.isdigit).all():
         raise source.error(line, f"the words in the first column are all numbers; {ADVICE}")

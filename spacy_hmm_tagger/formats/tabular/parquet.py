@@ -2,14 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...data.batch import Alternatives, Batch
+from ...data.batch import Alternatives, Batch, Input
 from ...data.strings import Strings
 from ...data.table import arrow_array
 from ...imports import on_demand
@@ -46,11 +45,11 @@ def _strings(table: "pa.Table", number: int, source: Source) -> Strings:
     return Strings(data.to_pybytes() if data else b"", edges[:-1], edges[1:])
 
 
-def _read_texts(file: "pq.ParquetFile", name: str, source: Source) -> Iterator[Batch]:
+def _read_texts(file: "pq.ParquetFile", name: str, source: Source) -> Iterator[Input]:
     arrow = on_demand("pyarrow")
     parts = (arrow.table(part) for part in file.iter_batches(_TEXTS_AT_ONCE, columns=[name]))
     texts = (text for part in parts for text in _strings(part, 0, source).tolist())
-    return (replace(batch, source=source.name) for batch in text_batches(texts))
+    return text_batches(texts)
 
 
 def _read_words(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
@@ -86,7 +85,7 @@ def _text_place(file: "pq.ParquetFile", source: Source) -> int | None:
     return find_text_column(names, sample, source, 0)
 
 
-def _read_file(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
+def _read_file(file: "pq.ParquetFile", source: Source) -> Iterator[Input]:
     names, reading = file.schema_arrow.names, source.reading
     if (place := _text_place(file, source)) is not None:
         return _read_texts(file, names[place], source)
@@ -96,7 +95,7 @@ def _read_file(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:
     raise source.error(0, f"its columns are {', '.join(names)}; {advice}")
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Iterator[Input]:
     arrow, parquet = on_demand("pyarrow"), on_demand("pyarrow.parquet")
     with open_binary(source) as stream:
         whole = (

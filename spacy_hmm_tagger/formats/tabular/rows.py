@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.batch import DOCUMENT, SENTENCE, Batch
+from ...data.batch import DOCUMENT, SENTENCE, Batch, Origin
 from ...data.labels import ALL_COLUMNS
 from ...data.strings import Strings
 from ..base import Source
@@ -23,7 +23,6 @@ class Rows(NamedTuple):
     is_word: np.ndarray
     is_boundary: np.ndarray  # a blank line, or markup that ends a sentence
     lines: np.ndarray | None
-    first_line: int = 0
 
 
 class Taken(NamedTuple):
@@ -88,8 +87,7 @@ class SentenceFinder:
             words.part(0, stop),
             np.union1d([0, stop], starts[starts < stop]),
             {name: cells[name].part(0, stop) for name in _KEPT_COLUMNS if name in cells},
-            source=self._source.name,
-            first_line=rows.first_line,
+            origin=Origin(self._source.name),
             lines=None if rows.lines is None else rows.lines[word_rows[:stop]],
         )
         if "doc" in cells and stop:

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ...data.batch import Batch
-from ...data.characters import SEPARATOR, line_ends, properties_of, stripped
+from ...data.batch import Batch, Input
 from ...data.strings import Strings, either, join
 from ...errors import shortened
+from ...orthography.characters import SEPARATOR, properties_of
+from ...orthography.spaces import line_ends, stripped
 from ..base import Piece, Source
 from ..cells import with_underscores
 from ..grid import Grid
@@ -91,9 +92,7 @@ class _Reader:
             zip(layout, columns if dialect.is_csv else without_quotes(columns), strict=True)
         )
         lines = chunk.first_line + np.arange(len(grid))
-        taken = self._finder.take(
-            Rows(cells, is_data, is_boundary, lines, chunk.first_line), chunk.is_last
-        )
+        taken = self._finder.take(Rows(cells, is_data, is_boundary, lines), chunk.is_last)
         if taken is None:
             return None
         self._check(grid, cells, is_data, chunk.first_line)
@@ -108,13 +107,14 @@ def _holding_to(dialect: Dialect, text: Iterable[Chunk], source: Source) -> Iter
         if not is_whole_top(top):
             top += block.data
             lines = top_lines(top if block.is_last else top[: AFTER_LINE(top)])
-            if (found := find_dialect(lines, source)).header != dialect.header:
-                cause = "this is a header, but the lines above it have been answered as words"
-                raise source.error(found.n_top_lines, f"{cause}; leave them out, or name a file")
+            found = find_dialect(lines, source)
+            if found.header or found.is_csv and not dialect.is_csv:
+                cause = "this is a header or a row, but the lines above it were answered as words"
+                raise source.error(found.n_top_lines or len(lines), f"{cause}; name a file instead")
         yield block
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Iterator[Input]:
     lines, text = read_top(blocks(source, SHRINK), partial(can_be_answered, source=source))
     dialect = find_dialect(lines, source)
     if source.reading.text_column or dialect.text_place is not None:

@@ -3,15 +3,16 @@
 import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from ...data.batch import Batch, Original
-from ...data.characters import SEPARATOR, properties_of, stripped
+from ...data.batch import Batch, Origin, Original
 from ...data.strings import Strings, either, join
 from ...errors import shortened
+from ...orthography.characters import SEPARATOR, properties_of
+from ...orthography.spaces import stripped
 from ..base import Source
 from ..cells import with_underscores
 from ..grid import Grid
@@ -83,34 +84,30 @@ class VerticalWriter(ColumnWriter):
         return join([opening, self.word_lines(batch), closing]).data
 
 
+@dataclass(frozen=True)
 class _Lines:
     """The lines of a batch, to be written back."""
 
-    def __init__(
-        self, grid: Grid, layout: Layout, word_rows: np.ndarray, end: int, read: Batch
-    ) -> None:
-        self._grid, self._layout, self._rows, self._end, self._read = (
-            grid,
-            layout,
-            word_rows,
-            end,
-            read,
-        )
+    grid: Grid
+    layout: Layout
+    rows: np.ndarray  # of the words
+    end: int  # in bytes
+    read: Batch
 
     def _column(self, number: int) -> Strings:
-        return self._grid.column(number).take(self._rows)
+        return self.grid.column(number).take(self.rows)
 
     def _as_they_came(self, batch: Batch, cells: dict[str, Strings]) -> Mapping[str, Strings]:
         """What has not changed keeps its own entities, and so does a lemma that is its word."""
         kept = {
             n: self._column(k)
-            for n, k in self._layout.items()
-            if n in batch.columns and batch.columns[n] is self._read.columns.get(n)
+            for n, k in self.layout.items()
+            if n in batch.columns and batch.columns[n] is self.read.columns.get(n)
         }
         cells = cells | {
             name: with_underscores(column) for name, column in kept.items() if name in cells
         }
-        cells["word"] = self._column(self._layout["word"])
+        cells["word"] = self._column(self.layout["word"])
         if "lemma" in cells and "lemma" not in kept:
             rows = np.flatnonzero(batch.columns["lemma"].equals(batch.words))
             cells["lemma"] = cells["lemma"].replaced(rows, stripped(cells["word"].take(rows)))
@@ -118,16 +115,16 @@ class _Lines:
 
     def rewrite(self, batch: Batch, chosen: Sequence[str] | None) -> bytes:
         """New columns take the places of their namesakes, or else come after all others."""
-        data, widths = self._grid.cells.data, self._grid.widths[self._rows]
+        data, widths = self.grid.cells.data, self.grid.widths[self.rows]
         if len(batch) == 0:
-            return data[: self._end]
+            return data[: self.end]
         names = chosen or [
             n
-            for n in dict.fromkeys([*self._layout, *_USUAL])
+            for n in dict.fromkeys([*self.layout, *_USUAL])
             if n in ("word", "tag", *batch.columns)
         ]
         cells = dict(self._as_they_came(batch, VerticalWriter(names).escaped_cells(batch)))
-        read = {number: name for name, number in self._layout.items()}
+        read = {number: name for name, number in self.layout.items()}
         parts: list[Strings | str] = (
             [] if not chosen else ["\t", *separated([cells.pop(n) for n in chosen], "\t")]
         )
@@ -142,9 +139,9 @@ class _Lines:
                 ]
         for column in cells.values():
             parts += ["\t", column]
-        _, starts, ends = self._grid.lines().take(self._rows).spans
+        _, starts, ends = self.grid.lines().take(self.rows).spans
         between = Strings(data, np.append(0, ends[:-1]), starts)
-        return join([between, *parts[1:]]).data + data[ends[-1] : self._end]
+        return join([between, *parts[1:]]).data + data[ends[-1] : self.end]
 
 
 class _Reader:
@@ -207,9 +204,7 @@ class _Reader:
             for n, k in layout.items()
             if k < widest or n != "lemma"
         }
-        rows = Rows(
-            cells, is_word, is_boundary, chunk.first_line + np.arange(len(grid)), chunk.first_line
-        )
+        rows = Rows(cells, is_word, is_boundary, chunk.first_line + np.arange(len(grid)))
         taken = self._finder.take(rows, chunk.is_last, ~in_sentence)
         if taken is None:
             return None
@@ -221,7 +216,7 @@ class _Reader:
             batch.spaces = ~np.isin(np.arange(len(batch)), glued)
         end = len(data) if n_rows == len(grid) else int(grid.cells.starts[grid.row_starts[n_rows]])
         kept = _Lines(grid, layout, word_rows, end, batch)
-        return replace(batch, original=Original(NAME, kept.rewrite)), end
+        return replace(batch, origin=Origin(original=Original(NAME, kept.rewrite))), end
 
     def _check(self, batch: Batch, grid: Grid, word_rows: np.ndarray, layout: Layout) -> None:
         for word in np.flatnonzero(batch.words.sizes == 0)[:1]:

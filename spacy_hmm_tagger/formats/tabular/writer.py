@@ -32,7 +32,7 @@ class ColumnWriter(Writer):
         found["tag"] = batch.shown_tags()
         if self.columns and (missing := [name for name in names if name not in found]):
             cause = f"--to-columns names {missing[0]}, which neither the input nor the model gives"
-            raise FormatError.at(batch.source, 0, cause)
+            raise FormatError.at(batch.origin.source, 0, cause)
         return {name: found[name] for name in names if name in found}
 
     def chosen_as_text(self, batch: Batch) -> dict[str, Strings]:

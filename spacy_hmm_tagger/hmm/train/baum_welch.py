@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...data.arrays import count_table, owners_of, spans
+from ...data.arrays import owners_of, spans
 from ...data.batch import Batch
 from ...data.counting import quantised, sum_as_they_come
 from ...data.labels import BARE, Label
-from ..decoding import Decoding, PairPosteriors, decode
-from ..parameters import SparseEmissions, TextbookParameters
-from ..states import BOUNDARY
+from ..decoding import Decoding, PairPosteriors, decodings
 from ..tagger import Tagger
-from ..textbook import TextbookTables
+from ..textbook.baum_welch import baum_welch_round
+from ..textbook.tables import TextbookTables
 from .counts import NO_ITEM, TagCounts, Windows
 from .estimation import estimate
 
@@ -24,11 +23,10 @@ ROUNDS = 3
 MAX_WEIGHT = 0.05
 FEW_TOKENS = 10_000
 _NEGLIGIBLE = 0.01  # a window with a lower posterior is not counted
-_INERTIA = 1e-6
 
 
 def _parts(tagger: Tagger, batches: Sequence[Batch]) -> Iterator[Decoding]:
-    return (part for batch in batches for part in decode(tagger, batch))
+    return (part for batch in batches for part in decodings(tagger, batch.bare()))
 
 
 def _as_counted(tagger: Tagger, counts: TagCounts) -> list[Label]:
@@ -96,45 +94,15 @@ def anchored(
     return tagger, counts
 
 
-def _reestimated(old: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The M-step. A trace of the old rows keeps everything possible that was.
-
-    The expected log-likelihood is concave, so a point between the old and the best is no worse.
-    """
-    totals = expected.sum(-1, keepdims=True)
-    best = np.divide(expected, totals, out=old.copy(), where=totals > 0)
-    return np.minimum((1 - _INERTIA) * best + _INERTIA * old, 1)
-
-
-def _classic_round(tagger: Tagger, tables: TextbookTables, batches: Sequence[Batch]) -> Tagger:
-    old, n = tables.parameters, len(tables.parameters.start)
-    moves, emitted = np.zeros((n + 1, n + 1)), np.zeros((len(old.forms) + 1, n))
-    for part in _parts(tagger, batches):
-        gamma, xi = part.pair_posteriors()
-        states = np.append(part.lattice.states[: len(gamma)], BOUNDARY).astype(np.int64)
-        moves += count_table(states[xi.first], states[xi.second], xi.probabilities, moves.shape)
-        positions = owners_of(np.diff(part.lattice.starts))
-        np.add.at(emitted, (part.tokens["form"][positions], states[:-1] - 1), gamma)
-        if old.end is not None:
-            is_last = part.batch.ends_sentence()[positions]
-            moves[:, BOUNDARY] += np.bincount(states[:-1], gamma * is_last, n + 1)
-
-    old_end = np.zeros(n) if old.end is None else old.end
-    rows = _reestimated(np.column_stack([old_end, old.transitions]), moves[1:])
-    new = TextbookParameters(
-        forms=old.forms,
-        start=_reestimated(old.start, moves[BOUNDARY, 1:]),
-        transitions=rows[:, 1:],
-        emissions=SparseEmissions.of(_reestimated(tables.emission_columns().T, emitted.T).T),
-        end=None if old.end is None else rows[:, BOUNDARY],
-    )
-    return Tagger(tagger.about, tagger.labels, new).with_lexicon(tagger.lexicon.entries)
-
-
 def classic(tagger: Tagger, batches: Sequence[Batch], rounds: int) -> Tagger:
     """The textbook algorithm, with no tagged counts. The vocabulary stays as it is."""
     for _ in range(rounds):
         if not isinstance(tagger.tables, TextbookTables):
             raise ValueError("only the textbook variant can be refined without an anchor")
-        tagger = _classic_round(tagger, tagger.tables, batches)
+        parameters = baum_welch_round(
+            tagger.tables, (part.batch for part in _parts(tagger, batches))
+        )
+        tagger = Tagger(tagger.about, tagger.labels, parameters).with_lexicon(
+            tagger.lexicon.entries
+        )
     return tagger

@@ -11,7 +11,8 @@ import numpy as np
 from ...data.arrays import owners_of, spans, starts_of, sum_by_key
 from ...data.labels import BARE, COLUMNS, UPOS, Label, are_upos
 from ...data.strings import Strings
-from .counts import BOUNDARY, RESERVED, TagCounts, Windows
+from ..states import BOUNDARY
+from .counts import RESERVED, TagCounts, Windows
 
 UNKNOWN = -1  # an unlabelled neighbour
 _LEAST_SHARE = 0.02  # a bare tag is not spread to labels rarer than this, against the commonest

@@ -11,13 +11,15 @@ import numpy as np
 
 from ...data.arrays import starts_of, sum_by_key
 from ...data.batch import Batch
-from ...data.counting import as_counted, quantised
+from ...data.counting import quantised
 from ...data.labels import BARE, MAX_LABELS, Label
 from ...data.strings import Strings, concatenate
 from ...data.surface import spelled_out
+from ...orthography.normalising import normalised
+from ..states import BOUNDARY
 
-# In a window, the numbers of entries and of labels both start with these two.
-BOUNDARY, UNLABELLED = 0, 1
+# In a window, the numbers of entries and of labels both start with BOUNDARY and this.
+UNLABELLED = 1
 RESERVED = 2
 ENTRY_BITS, LABEL_BITS = 24, 14
 MAX_ENTRIES = 2**ENTRY_BITS - RESERVED
@@ -46,6 +48,15 @@ class Windows(NamedTuple):
         entries = np.append(np.arange(RESERVED), entries + RESERVED)
         labels = np.append(np.arange(RESERVED), labels + RESERVED)
         return Windows(entries[self.previous], entries[self.current], labels[self.following])
+
+
+def as_counted(words: Strings) -> tuple[Strings, np.ndarray]:
+    """The distinct normalised words, in bytes of their own, and each word's number among them."""
+    distinct, codes = normalised(words).factorized()
+    distinct = distinct.packed()
+    if b"\0" in distinct.data:  # which ends a word in a model file
+        return as_counted(distinct.map(lambda word: word.replace("\0", "\ufffd")).take(codes))
+    return distinct, codes
 
 
 def _numbered(labels: Sequence[Label]) -> tuple[list[Label], np.ndarray]:

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...data.arrays import owners_of
 from ...data.labels import Label
+from ...orthography.spelling import KINDS, NUMERIC, PLAIN, UNCASED
+from ..candidates import EXP_OF_MINUS, MAX_LISTED, list_known_words
 from ..parameters import CandidateLists, Normalisers
-from ..spelling import UNCASED
-from ..states import KINDS, NUMERIC, PLAIN, generic_state
-from ..unknown.candidates import EXP_OF_MINUS, MAX_LISTED, list_known_words
+from ..states import generic_state
 from ..unknown.model import UnknownWordModel
 from .examples import TrainingWords
 from .unknown_words import NewClasses

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ...compiled.hashing import factorize
 from ...data.arrays import count_table
-from ..parameters import KnownWords, SmoothedParameters, SparseEmissions, TextbookParameters
+from ...orthography.spelling import spell
+from ..parameters import KnownWords, LexicalisedParameters, SparseEmissions, TextbookParameters
 from ..recipe import Recipe
-from ..relatives import MAX_WORDS
-from ..spelling import spell
+from ..relatives import MAX_RELATED_WORDS
 from ..states import BOUNDARY
 from ..tagger import Description, Tagger
 from ..unknown.model import build_unknown_word_model
@@ -20,17 +21,12 @@ from .transitions import count_transitions
 from .unknown_words import fit_classes, fit_suffixes
 
 
-def _numbered_by_first_use(keys: np.ndarray) -> np.ndarray:
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[places]
-
-
-def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
+def _estimate_lexicalised(corpus: Corpus, trigram: bool) -> LexicalisedParameters:
     forms, labels, counts = corpus.entry_words[1:], corpus.entry_labels[1:], corpus.entry_counts[1:]
     label_counts = np.bincount(labels, counts, len(corpus.labels))
     label_class = np.append(BOUNDARY, assign_classes(corpus.labels[1:], label_counts[1:]))
     spelled = spell(corpus.words)
-    folded = _numbered_by_first_use(spelled.folded_keys)
+    folded = factorize(spelled.folded_keys)[1]
     states, entry_states = choose_states(
         label_class, folded[forms], labels, spelled.kinds[forms], counts
     )
@@ -38,7 +34,7 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
     class_counts = count_table(folded[forms], label_class[labels], counts, shape)
     # The spelling of a multiword token, met once, would only mislead as a related word.
     top_classes = class_counts.argmax(1) * (class_counts.sum(1) > SPLITTABLE_WEIGHT)
-    has_relatives = "morph" in corpus.columns and len(top_classes) <= MAX_WORDS
+    has_relatives = "morph" in corpus.columns and len(top_classes) <= MAX_RELATED_WORDS
     known = KnownWords(
         corpus.words, folded, top_classes, forms, entry_states, counts, has_relatives
     )
@@ -46,7 +42,7 @@ def _estimate_smoothed(corpus: Corpus, trigram: bool) -> SmoothedParameters:
     words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states), states)
     class_weights, suffix_shares = fit_classes(words, corpus.labels), fit_suffixes(words)
     lists = list_candidates(words, build_unknown_word_model(class_weights, suffix_shares, states))
-    return SmoothedParameters(
+    return LexicalisedParameters(
         states,
         count_transitions(corpus, states, entry_states, trigram),
         known,
@@ -96,4 +92,4 @@ def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
     )
     if variant == "textbook":
         return Tagger(about, corpus.labels, _estimate_textbook(corpus, smoothing))
-    return Tagger(about, corpus.labels, _estimate_smoothed(corpus, variant == "trigram"))
+    return Tagger(about, corpus.labels, _estimate_lexicalised(corpus, variant == "trigram"))

@@ -6,13 +6,14 @@ import numpy as np
 
 from ...data.arrays import count_table, owners_of, spans
 from ...data.strings import Strings
-from ..casing import TOKEN
-from ..spelling import Spelling
+from ...learning.adagrad import shuffled
+from ...learning.softmax import Examples
+from ...orthography.spelling import Spelling
 from ..states import States
+from ..tokens import TOKEN
 from ..unknown.features import MAX_ENDINGS, MIN_STEM
 from ..unknown.model import collect_features, ending_table
 from ..vocabulary import Vocabulary
-from .regression import Examples, shuffled
 
 MAX_EXAMPLES = 40_000  # more word types add time, and hardly any accuracy
 

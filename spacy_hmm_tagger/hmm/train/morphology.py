@@ -12,12 +12,13 @@ from ...compiled.instructions import padded
 from ...compiled.jit import float64, vectorised_kernel
 from ...data.arrays import starts_of
 from ...data.labels import Label
+from ...learning.adagrad import shuffled
+from ...learning.softmax import FIRST_SQUARE, Examples, descend, sum_some_rows
 from ..parameters import MAX_LABEL_VALUES, MAX_VALUES
 from .examples import TrainingWords, sample_of
-from .regression import FIRST_SQUARE, Examples, descend, shuffled, sum_some_rows
 
-PASSES = 3
-DROPOUT = 0.25
+_PASSES = 3
+_DROPOUT = 0.25
 TRUST = 0.5  # the suffix shares, which these odds multiply, repeat some of their evidence
 _LEAST_VARIANCE = 0.001  # of a value within the classes, over word types
 
@@ -68,7 +69,7 @@ def _fit(
     kept, odds = np.empty(len(examples.features), np.int64), np.empty(len(priors), np.float64)
     noise = 1
     for i in range(len(words)):
-        n, noise = sum_some_rows(examples, words[i], weights, DROPOUT, noise, kept, logits)
+        n, noise = sum_some_rows(examples, words[i], weights, _DROPOUT, noise, kept, logits)
         own = rivals[rival_spans[answers[i], 0] : rival_spans[answers[i], 1]]
         total = 0.0
         for label in own:
@@ -106,7 +107,7 @@ def fit_values(
 
     is_varied = np.bincount(label_class, label_values.any(1))[label_class] > 0
     useful = sample_of(np.flatnonzero(is_varied[answers]))
-    order = np.concatenate([shuffled(useful, seed) for seed in range(PASSES)])
+    order = np.concatenate([shuffled(useful, seed) for seed in range(_PASSES)])
     class_starts = starts_of(np.bincount(label_class))
     rival_spans = np.column_stack([class_starts[label_class], class_starts[label_class + 1]])
     rivals = np.argsort(label_class, kind="stable")

@@ -7,7 +7,15 @@ import numpy as np
 from ...compiled.jit import kernel
 from ...data.arrays import count_table
 from ...data.labels import Label
-from ..unknown.signs import ADDRESS, CURRENCY, N_SIGNS, NO_SIGN, SYMBOL, sign_of, sign_table
+from ...orthography.characters import (
+    ADDRESS,
+    CURRENCY_SIGN,
+    N_SIGNS,
+    NO_SIGN,
+    SYMBOL_SIGN,
+    character_table,
+)
+from ...orthography.signs import sign_of
 from .examples import TrainingWords
 
 _LEAST_SHARE = 0.35  # against the commonest label's
@@ -24,18 +32,18 @@ def _signs(text: np.ndarray, tokens: np.ndarray, table: np.ndarray) -> np.ndarra
 def fit_signs(known: TrainingWords, labels: Sequence[Label]) -> np.ndarray:
     """P(label | kind of sign), over word types. A row of zeros leaves that kind to the spelling."""
     entries = known.vocabulary.entries
-    signs = _signs(known.codes, known.tokens[: known.n_forms], sign_table())[entries["form"]]
+    signs = _signs(known.codes, known.tokens[: known.n_forms], character_table())[entries["form"]]
     shares = known.type_shares(entries)
     tokens = known.tokens[entries["form"]]
     shares /= np.maximum(tokens["end"] - tokens["start"], 1) ** 2  # "====" is a rule, not a symbol
     own_labels = known.states.state_label[entries["state"]]
     types = count_table(signs, own_labels, shares, (N_SIGNS, len(labels)))
-    marks, everything = types[CURRENCY:ADDRESS].sum(0), types.sum(0)
+    marks, everything = types[CURRENCY_SIGN:ADDRESS].sum(0), types.sum(0)
 
     table = np.zeros_like(types)
     table[ADDRESS] = types[ADDRESS]
     for sign in range(NO_SIGN + 1, ADDRESS):
-        upos = "SYM" if sign in (CURRENCY, SYMBOL) else "PUNCT"
+        upos = "SYM" if sign in (CURRENCY_SIGN, SYMBOL_SIGN) else "PUNCT"
         fits = np.array([label.pos == upos or label.tag == upos for label in labels])
         options = (types[sign] * fits, types[sign], marks * fits, everything * fits, marks)
         table[sign] = next(filter(np.any, options), table[sign])

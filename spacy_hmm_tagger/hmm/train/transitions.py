@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...data.arrays import sum_by_key
+from ...learning.backoff import witten_bell
 from ..parameters import SparseTable, TransitionCounts
-from ..smoothing import witten_bell
 from ..states import BOUNDARY, States
 from .corpus import UNKNOWN, Corpus
 
 PAIR_SMOOTHING = 6.0
 FOLLOWER_SMOOTHING = 6.0
-DISCOUNT = 0.6
+_DISCOUNT = 0.6
 # Beyond these, the rarest pairs and followers leave their share to the smoothed tables.
 MAX_PAIRS = 160_000
 MAX_FOLLOWERS = 200_000
@@ -52,7 +52,7 @@ def count_transitions(
     first, second = np.divmod(pairs, n_states)
     contexts = first * n_classes + state_class[second]
     pair_shares, _ = witten_bell(
-        contexts, pair_counts, n_states * n_classes, PAIR_SMOOTHING, DISCOUNT
+        contexts, pair_counts, n_states * n_classes, PAIR_SMOOTHING, _DISCOUNT
     )
     kept_pairs = _commonest(pair_counts, MAX_PAIRS)
 
@@ -60,7 +60,7 @@ def count_transitions(
     triples, triple_counts = sum_by_key((pair_keys * n_classes + following)[whole], counts[whole])
     pair_of, followers = pairs.searchsorted(triples // n_classes), triples % n_classes
     histories = (state_class[first] * n_classes + state_class[second])[pair_of]
-    shares, _ = witten_bell(pair_of, triple_counts, len(pairs), FOLLOWER_SMOOTHING, DISCOUNT)
+    shares, _ = witten_bell(pair_of, triple_counts, len(pairs), FOLLOWER_SMOOTHING, _DISCOUNT)
     kept = _commonest(triple_counts * kept_pairs[pair_of], MAX_FOLLOWERS)
     rows = np.cumsum(kept_pairs)[pair_of] - 1
     return TransitionCounts(

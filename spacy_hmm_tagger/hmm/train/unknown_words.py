@@ -6,11 +6,13 @@ import numpy as np
 
 from ...compiled.jit import kernel
 from ...compiled.sets import SET_BITS
-from ...data.arrays import starts_of, sum_by_key
 from ...data.labels import Label
-from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
-from ..spelling import UNCASED
-from ..states import CAPITALISED, MAX_CLASSES
+from ...learning.adagrad import in_steps
+from ...learning.backoff import fit_shares
+from ...learning.softmax import PASSES, Examples, fit_softmax, predict
+from ...orthography.spelling import CAPITALISED, UNCASED
+from ..parameters import ClassWeights, SuffixShares
+from ..states import MAX_CLASSES
 from ..unknown.features import (
     LONG_SUFFIX,
     MAJOR_SHARE,
@@ -26,11 +28,10 @@ from ..unknown.features import (
 from ..unknown.model import MAX_WEIGHT_ROWS, WEIGHT_STEPS
 from .examples import TrainingWords, sample_of
 from .morphology import fit_values
-from .regression import PASSES, Examples, fit_weights, predict
 from .signs import fit_signs
 
 CASELESS_EVERY = 6  # one pass in so many shows a word without its letter case
-DROPOUT = 0.25
+_DROPOUT = 0.25
 SUFFIX_SMOOTHING = 6.0
 MAX_SHARES = 24  # labels for one suffix and class
 PURE = 0.95  # a class with this share of its word types under one label needs no suffixes
@@ -56,7 +57,7 @@ def _in_rows(examples: Examples, rows: np.ndarray) -> Examples:
 
 def _rounded(weights: np.ndarray) -> np.ndarray:
     """Less row 0, which stands for the features that have no weights."""
-    return np.clip(np.rint(weights[1:] * WEIGHT_STEPS), -127, 127).astype(np.int8)
+    return in_steps(weights[1:], WEIGHT_STEPS)
 
 
 def fit_classes(known: TrainingWords, labels: Sequence[Label]) -> ClassWeights:
@@ -74,7 +75,7 @@ def fit_classes(known: TrainingWords, labels: Sequence[Label]) -> ClassWeights:
     passes = [np.where((cased + n) % CASELESS_EVERY, cased, other) for n in range(PASSES)]
     slots, rows = _numbered(examples.features & SLOT_MASK)
     examples = _in_rows(examples, rows)
-    weights = _rounded(fit_weights(examples, targets, len(slots) + 1, passes, DROPOUT))
+    weights = _rounded(fit_softmax(examples, targets, len(slots) + 1, passes, _DROPOUT))
     label_values, value_weights = fit_values(known, labels, forms, examples, len(slots) + 1)
     value_weights = _rounded(value_weights)
     useful = weights.any(1) | value_weights.any(1)
@@ -117,25 +118,11 @@ def fit_suffixes(known: TrainingWords) -> SuffixShares:
     keys = keys << SET_BITS | classes[chosen]
     keys[1:, ~varied[classes[chosen]]] = -1
     present = keys >= 0
-    cells, counts = sum_by_key(
-        (keys * n_labels + labels[chosen])[present],
-        np.broadcast_to(weights[chosen], keys.shape)[present],
+    outcomes, counts = (
+        np.broadcast_to(own[chosen], keys.shape)[present] for own in (labels, weights)
     )
-    contexts, owners = np.unique(cells // n_labels, return_inverse=True)
-    totals = np.bincount(owners, counts)
-    # The empty suffix has nothing below it to leave a share to.
-    backed_off = SUFFIX_SMOOTHING * np.maximum(np.bincount(owners, np.minimum(counts, 1)), 1)
-    backed_off[np.isin(contexts, keys[0])] = 0
-    shares = counts / (totals + backed_off)[owners]
-    order = np.lexsort((-shares, owners))
-    kept = order[np.arange(len(order)) - starts_of(np.bincount(owners))[owners] < MAX_SHARES]
-    return SuffixShares(
-        contexts=contexts,
-        sizes=np.bincount(owners[kept]),
-        labels=cells[kept] % n_labels,
-        shares=np.clip(shares[kept] * SHARE_STEPS, 1, SHARE_STEPS - 1).astype(np.uint16),
-        capital_rates=rates,
-    )
+    shares = fit_shares(keys[present], outcomes, counts, SUFFIX_SMOOTHING, MAX_SHARES, keys[0])
+    return SuffixShares(shares, rates)
 
 
 class NewClasses:
@@ -155,12 +142,12 @@ class NewClasses:
         targets, rest = np.zeros((len(words), counts.shape[1])), counts[words]
         targets[np.arange(len(words)), classes] = single[words, classes]
         rest[np.arange(len(words)), classes] = 0
-        nothing_new = classes == 0  # there, too, one count is backed_off out
+        nothing_new = classes == 0  # there, too, one count is left out
         rest[nothing_new] *= 1 - 1 / rest[nothing_new].sum(1, keepdims=True)
         examples = self._examples(forms[words], rest)
         slots, self._rows = _numbered(examples.features)
         passes = [np.arange(len(words))] * PASSES
-        self._weights = fit_weights(
+        self._weights = fit_softmax(
             _in_rows(examples, self._rows), targets, len(slots) + 1, passes, 0.0
         )
         self._trust = len(words) / (len(words) + _HALF_TRUST)

@@ -19,11 +19,11 @@ from ...compiled.hashing import (
     prefetch_key,
     top_bits,
 )
-from ...compiled.instructions import lowest, multiply_add, select
+from ...compiled.instructions import lowest, multiply_add
 from ...compiled.jit import helper, int64
+from ...orthography.characters import BIG, NO_LETTER, SMALL, character
+from ...orthography.spelling import CAPITALISED, FOLDED_SALT, extend_shape
 from ..relatives import END_CUTS, N_CUTS, relative_key, relative_label
-from ..spelling import BIG, FOLDED_SALT, SMALL, SYMBOL, character
-from ..states import CAPITALISED
 from ..vocabulary import Vocabulary
 
 SLOT_BITS = 20
@@ -117,16 +117,15 @@ def hash_prefixes(
         code = text[token["start"] + i if 2 * i < MAX_LETTERS else token["end"] - length + i]
         letter = character(characters, code)
         prefixes[i + 1] = extend(prefixes[i], code + letter["fold"])
-        sign = int64(letter["category"])
-        if sign == SYMBOL:
+        sign = int64(letter["shape"])
+        if sign == NO_LETTER:
             sign = code + letter["fold"]
             hyphen = i if (code == _HYPHEN or code == _SPACE) and i < length - 1 else hyphen
         elif sign == BIG and token["caseless"]:
             sign = SMALL
-        run, previous = (run + 1) * (sign == previous), sign
-        is_shown = (run < 2) & (shape_length < _MAX_SHAPE)
-        shape = select(is_shown, extend(shape, sign), shape)
-        shape_length += is_shown
+        if shape_length < _MAX_SHAPE:
+            (shape, run), previous = extend_shape(shape, run, previous, sign), sign
+            shape_length += run < 2
     return length, shape, hyphen
 
 

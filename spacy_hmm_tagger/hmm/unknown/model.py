@@ -8,18 +8,15 @@ from ...compiled.hashing import hash_table, hash_text
 from ...compiled.instructions import LANES, padded
 from ...compiled.jit import helper, kernel
 from ...compiled.sets import SET_BITS, number_of, numbering
-from ...data.arrays import starts_of
 from ...data.strings import Strings
-from ..parameters import SHARE_STEPS, ClassWeights, SuffixShares
+from ...learning.backoff import Backoff, build_backoff
+from ..parameters import ClassWeights, SuffixShares
 from ..states import States
 from ..vocabulary import Vocabulary
 from .features import MAX_FEATURES, OUTLINE_SIZE, SLOT_BITS, SLOT_MASK, find_features, outline_word
-from .signs import sign_table
 
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 MAX_WEIGHT_ROWS = 2**16 - 1
-
-SHARE = np.dtype([("label", "i4"), ("share", "f4")])
 
 
 class UnknownWordModel(NamedTuple):
@@ -32,9 +29,7 @@ class UnknownWordModel(NamedTuple):
     endings: np.ndarray  # (ending, [hash, length]): what most often extends a known word
     suffix_index: np.ndarray  # hash table from a suffix key to its row of `contexts`
     contexts: np.ndarray  # a numbering of (suffix, class); the last row is empty
-    share_starts: np.ndarray  # by context
-    shares: np.ndarray  # SHARE; what a suffix's shares leave over goes to the shorter suffix
-    signs: np.ndarray  # by code point
+    suffix_labels: Backoff
     sign_shares: np.ndarray  # (kind of sign, label)
     capital_rates: np.ndarray
     state_label: np.ndarray
@@ -56,9 +51,8 @@ def build_unknown_word_model(
     )
     weights[1:, 1:n_classes] = classes.weights
     weights[1:, n_classes + 1 : n_classes + 1 + n_values] = classes.value_weights
-    keys, rows = np.unique(suffixes.contexts >> SET_BITS, return_inverse=True)
-    shares = np.empty(len(suffixes.labels), SHARE)
-    shares["label"], shares["share"] = suffixes.labels, suffixes.shares / SHARE_STEPS
+    contexts = suffixes.labels.contexts
+    keys, rows = np.unique(contexts >> SET_BITS, return_inverse=True)
     return UnknownWordModel(
         n_classes=states.n_classes,
         slot_rows=numbering(classes.slots, 2 ** (SLOT_BITS - SET_BITS)),
@@ -66,10 +60,8 @@ def build_unknown_word_model(
         label_values=(classes.label_values + n_classes).astype(np.uint8),
         endings=ending_table(classes.endings),
         suffix_index=hash_table(keys),
-        contexts=numbering(rows << SET_BITS | suffixes.contexts % 2**SET_BITS, len(keys) + 1),
-        share_starts=starts_of(np.append(0, suffixes.sizes)).astype(np.int32),
-        shares=shares,
-        signs=sign_table(),
+        contexts=numbering(rows << SET_BITS | contexts % 2**SET_BITS, len(keys) + 1),
+        suffix_labels=build_backoff(suffixes.labels),
         sign_shares=classes.sign_shares,
         capital_rates=suffixes.capital_rates,
         state_label=states.state_label.astype(np.uint16),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.characters import code_points
+from ...orthography.utf8 import code_points
 from ..relatives import END_CUTS
 from ..vocabulary import Vocabulary
 from . import features

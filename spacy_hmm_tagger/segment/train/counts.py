@@ -14,13 +14,15 @@ import numpy as np
 from ...compiled.jit import kernel
 from ...data.arrays import spans, starts_of
 from ...data.batch import DOCUMENT, PARAGRAPH, Batch
-from ...data.characters import NOT_LOWER_CASE, decode, look_up, normalised, properties_of
 from ...data.strings import NO_STRINGS, Strings, concatenate, join, join_runs
 from ...data.surface import surface_of
 from ...data.tally import Tally
+from ...orthography.characters import NOT_LOWER_CASE, character, character_table, properties_of
+from ...orthography.normalising import normalised
+from ...orthography.symbols import IS_CLOSER, IS_TERMINAL
+from ...orthography.utf8 import decode
 from ..context import OUTER_CHARACTERS
 from ..sentences import advance
-from ..symbols import IS_CLOSER, IS_TERMINAL, symbol_table
 
 # The marks of a gap are these code points. Where an edge is, nothing beyond it is shown.
 TOUCHING, SPACED, ENDS_TOUCHING, ENDS_SPACED, EDGE_MARK = range(1, 6)
@@ -68,7 +70,7 @@ def _read_tokens(
     for sentence in range(len(is_terminated)):
         state, terminated = 0, False
         for token in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            symbol = look_up(table, decode(data, starts[token])[0])
+            symbol = character(table, decode(data, starts[token])[0])["symbol"]
             state = states[token] = advance(state, token + 1 - sentence_starts[sentence], symbol)
             terminated = IS_TERMINAL[symbol] or terminated and IS_CLOSER[symbol]
         is_terminated[sentence] = terminated
@@ -98,7 +100,7 @@ class Neighbourhoods:
     def _run_of(self, batch: Batch) -> Run:
         surface = surface_of(batch)
         tokens, bounds = as_written(surface.forms), np.unique(surface.sentence_starts)
-        states, is_terminated = _read_tokens(*tokens.spans, bounds, symbol_table())
+        states, is_terminated = _read_tokens(*tokens.spans, bounds, character_table())
         gaps = TOUCHING + np.append(self._spaced, surface.spaces[:-1])
         gaps[bounds[:-1]] += ENDS_TOUCHING - TOUCHING
         if batch.openings is not None:

@@ -9,15 +9,22 @@ import numpy as np
 from ...data.strings import Strings
 from ...data.tally import Tally
 from ...errors import require_intact
-from ...hmm.spelling import fold_case
-from ..dictionary import ENTRY, NO_RULE, build_dictionary
+from ...learning.choices import Regularisation
+from ...orthography.spelling import fold_case
+from ..dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
 from ..parameters import Learnt, SegmenterParameters
-from ..rules import SpacyRules
 from ..segmenter import Segmenter, build_expander
+from ..spacy_tokenizer import SpacyTokenizer
 from .counts import ENDS_TOUCHING, TOUCHING, WORD_MARK, SegmentCounts
 from .multiwords import derive_rules, rule_choices
-from .regression import Regularisation, fit_weights
-from .windows import Examples, examples_of, fit_sentences, fit_tokens, rival_choices
+from .windows import (
+    WindowText,
+    fit_sentences,
+    fit_tokens,
+    fit_weights,
+    rival_choices,
+    text_of_windows,
+)
 
 _FOR_RULES = Regularisation(decay=0.001, dropout=0.25)
 _RARELY = 0.002  # as a share of the tokens
@@ -35,10 +42,10 @@ def build_segmenter(
         return Segmenter(learnt)
     words = count_words()
     folded = Tally.of(fold_case(words.strings), words.counts)
-    entries = np.zeros(len(folded), ENTRY)
+    entries = np.zeros(len(folded), KNOWN_TOKEN)
     entries["as_token"] = entries["as_word"] = folded.counts
     entries["rule"] = NO_RULE
-    return Segmenter(SegmenterParameters(folded.strings, entries, None), SpacyRules(lang))
+    return Segmenter(SegmenterParameters(folded.strings, entries, None), SpacyTokenizer(lang))
 
 
 class _Readings:
@@ -66,7 +73,7 @@ class _Readings:
                 self.whole[token] += count
 
 
-def _records_spacing(examples: Examples, tokens: Tally) -> bool:
+def _records_spacing(examples: WindowText, tokens: Tally) -> bool:
     """A treebank made from lists of words has a space after each token, even before a comma.
 
     A text may be so too, but then the treebank's worth shows in its tokens with spaces or words
@@ -86,7 +93,7 @@ def fit_segmenter(counts: SegmentCounts, classes: Mapping[str, int]) -> Segmente
     """`classes` has the commonest class of each case-folded word. None for lack of spacing."""
     if not len(counts.windows):
         return None
-    examples = examples_of(counts.windows)
+    examples = text_of_windows(counts.windows)
     if not _records_spacing(examples, counts.tokens):
         return None
 
@@ -96,7 +103,7 @@ def fit_segmenter(counts: SegmentCounts, classes: Mapping[str, int]) -> Segmente
         {token: (words, readings.texts[words]) for token, words in commonest.items()}
     )
     forms = sorted({*readings.spellings, *readings.as_word})
-    entries = np.zeros(len(forms), ENTRY)
+    entries = np.zeros(len(forms), KNOWN_TOKEN)
     whole = np.array([readings.whole[form] for form in forms], float)
     expanded = np.array(
         [readings.expansions[form].total() if form in commonest else 0 for form in forms], float

@@ -8,16 +8,16 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ...compiled.jit import kernel
-from ...data.characters import code_points
+from ...learning.choices import NONE_OF_THEM, Choices
+from ...orthography.utf8 import code_points
 from ..characters import EDGE_WIDTH
-from ..classifier import MAX_FEATURES
+from ..classifier import MAX_GAP_FEATURES
 from ..context import Tokens
 from ..dictionary import NO_RULE, Dictionary
-from ..multiwords import MAX_AFFIX, MIN_STEM, Expander, applies, hash_affixes, rule_features
+from ..multiwords import MAX_AFFIX, MIN_HOST, Expander, applies, hash_affixes, rule_features
 from ..parameters import Rule, RuleWord
 from ..text import Text, analyse
 from ..tokens import token_spans
-from .regression import NONE_OF_THEM, Choices
 
 MAX_RULES = 2**15 - 1
 _MAX_GENERAL = 400
@@ -43,7 +43,7 @@ def _unspelled_rule(token: str, words: Sequence[str], texts: Sequence[str]) -> R
     stem = max(range(len(words)), key=lambda k: matches[k].size)
     start, own_start, size = matches[stem]
     parts = [RuleWord(text, 0, 0, "") for text in texts]
-    if size < MIN_STEM:
+    if size < MIN_HOST:
         return Rule(token, "", tuple(parts))
     before, after = texts[stem][:own_start], texts[stem][own_start + size :]
     parts[stem] = RuleWord(before, start, _place(start + size, token, True), after)
@@ -95,7 +95,10 @@ def _list_options(
     features. Beyond `capacity` options, tokens get none."""
     rules, affix_keys = expander.rules, np.empty((2, MAX_AFFIX + 1), np.int64)
     option_starts, options = np.zeros(len(answers) + 1, np.int64), np.empty(capacity, np.int64)
-    starts, features = np.zeros(capacity + 1, np.int64), np.empty(capacity * MAX_FEATURES, np.int32)
+    starts, features = (
+        np.zeros(capacity + 1, np.int64),
+        np.empty(capacity * MAX_GAP_FEATURES, np.int32),
+    )
     n = 0
     for token in range(len(answers)):
         start, end, right = tokens.starts[token], tokens.ends[token], answers[token]

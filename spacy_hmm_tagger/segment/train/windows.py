@@ -7,19 +7,21 @@ import numpy as np
 from ...compiled.hashing import part_hash
 from ...compiled.jit import kernel
 from ...data.arrays import owners_of, spans
-from ...data.characters import code_points
 from ...data.strings import join, text_of
 from ...data.tally import Tally
 from ...errors import require_intact
-from ...hmm.train.regression import shuffled
+from ...learning.adagrad import in_steps, shuffled
+from ...learning.choices import Choices, Regularisation, fit_choices
+from ...orthography.symbols import SPACE
+from ...orthography.utf8 import code_points
 from ..characters import BLANK, EDGE_CODE, EDGE_WIDTH
-from ..classifier import MAX_FEATURES, PRIOR_WEIGHT, WEIGHT_STEPS
+from ..classifier import GAP_SLOT_BITS, GAP_WEIGHT_STEPS, MAX_GAP_FEATURES, PRIOR_WEIGHT
 from ..context import Tokens, has_space_before
 from ..dictionary import Dictionary, entry_of
 from ..multiwords import rival_features
+from ..priors import sentence_prior, token_prior
 from ..segmenter import with_fixed_edges
 from ..sentences import closing_symbol, sentence_features
-from ..symbols import SPACE, sentence_prior, token_prior
 from ..text import ASK, Text, analyse
 from ..tokens import SCRATCH, gap_features, token_spans
 from .counts import (
@@ -33,16 +35,21 @@ from .counts import (
     SPACED,
     sampling_weights,
 )
-from .regression import Choices, Regularisation, fit_decisions, fit_weights
+from .decisions import fit_decisions
 
 _FOR_TOKENS = Regularisation(decay=0.02, dropout=0.25)
 _FOR_SENTENCES = Regularisation(decay=0.001, dropout=0.25)
-_PRIOR = PRIOR_WEIGHT / WEIGHT_STEPS
+_PRIOR = PRIOR_WEIGHT / GAP_WEIGHT_STEPS
 _MIN_SENTENCE_ENDS = 5  # with fewer examples, the prior decides alone
 _MAX_GAPS = 400_000  # more examples add time, and hardly any accuracy
 
 
-class Examples(NamedTuple):
+def fit_weights(how: Regularisation, *problems: Choices) -> np.ndarray:
+    weights = fit_choices(how, 2**GAP_SLOT_BITS, MAX_GAP_FEATURES, *problems)
+    return in_steps(weights, GAP_WEIGHT_STEPS)
+
+
+class WindowText(NamedTuple):
     """Each window is a paragraph of one text."""
 
     text: Text
@@ -89,7 +96,7 @@ def _unfold(rows: np.ndarray, n_windows: int) -> tuple[np.ndarray, np.ndarray, n
     return codes[:n], cuts[:n], middles
 
 
-def examples_of(windows: Tally) -> Examples:
+def text_of_windows(windows: Tally) -> WindowText:
     rows = code_points(text_of(join([windows.strings, "\0"]).data))
     ends, found = np.flatnonzero(rows == 0), np.flatnonzero((rows > 0) & (rows <= EDGE_MARK))
     whole = np.array_equal(found.searchsorted(ends), N_GAPS * np.arange(1, len(ends) + 1))
@@ -104,7 +111,7 @@ def examples_of(windows: Tally) -> Examples:
     codes, cuts, middles = _unfold(rows, len(windows))
     text = analyse(codes)
     tokens = Tokens(*token_spans(text.symbols, cuts, np.arange(len(codes), dtype=np.int32)))
-    return Examples(
+    return WindowText(
         text,
         cuts,
         tokens,
@@ -128,7 +135,7 @@ def _gap_features(
 ) -> tuple[np.ndarray, np.ndarray]:
     starts, features = (
         np.zeros(len(gaps) + 1, np.int64),
-        np.empty(len(gaps) * MAX_FEATURES, np.int32),
+        np.empty(len(gaps) * MAX_GAP_FEATURES, np.int32),
     )
     scratch = np.empty(SCRATCH, np.int64)
     for i in range(len(gaps)):
@@ -138,7 +145,7 @@ def _gap_features(
     return starts, features
 
 
-def fit_tokens(examples: Examples, dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
+def fit_tokens(examples: WindowText, dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
     """A window teaches the gaps inside its middle token, and the one after it."""
     text, tokens, middles = examples.text, examples.tokens, examples.middles
     has_next = examples.following != EDGE_MARK
@@ -183,7 +190,7 @@ def _sentence_features(
 ) -> tuple[np.ndarray, np.ndarray]:
     starts, features = (
         np.zeros(len(lasts) + 1, np.int64),
-        np.empty(len(lasts) * MAX_FEATURES, np.int32),
+        np.empty(len(lasts) * MAX_GAP_FEATURES, np.int32),
     )
     for i in range(len(lasts)):
         own = features[starts[i] :]
@@ -192,7 +199,7 @@ def _sentence_features(
     return starts, features
 
 
-def fit_sentences(examples: Examples, dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
+def fit_sentences(examples: WindowText, dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
     text, tokens, following = examples.text, examples.tokens, examples.following
     is_end = (following == ENDS_TOUCHING) | (following == ENDS_SPACED)
     has_next = (following != EDGE_MARK) & (examples.middles + 1 < len(tokens.starts))
@@ -224,7 +231,7 @@ def _rival_features(
         key = part_hash(text.hashes, tokens.starts[middles[window]], tokens.ends[middles[window]])
         windows[n] = window
         n += entry_of(dictionary, key)["has_rival"]
-    starts, features = np.zeros(n + 1, np.int64), np.empty(n * MAX_FEATURES, np.int32)
+    starts, features = np.zeros(n + 1, np.int64), np.empty(n * MAX_GAP_FEATURES, np.int32)
     for i in range(n):
         token, own = middles[windows[i]], features[starts[i] :]
         starts[i + 1] = starts[i] + rival_features(
@@ -233,7 +240,7 @@ def _rival_features(
     return windows[:n], starts, features
 
 
-def rival_choices(examples: Examples, dictionary: Dictionary) -> Choices:
+def rival_choices(examples: WindowText, dictionary: Dictionary) -> Choices:
     windows, starts, features = _rival_features(
         examples.text, examples.tokens, dictionary, examples.middles, examples.counts
     )

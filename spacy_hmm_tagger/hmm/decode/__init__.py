@@ -1,1 +1,0 @@
-"""The lattice of a batch, and the kernels that prune and search it."""

@@ -1,0 +1,106 @@
+"""Candidates, pruning and Viterbi in one call, since on one sentence the calls are the cost."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import types
+from numba.experimental import structref
+
+from ...compiled.instructions import borrowed
+from ...compiled.jit import inlined, kernel
+from ...data.strings import between_zeros
+from ...orthography.normalising import is_irregular
+from ..coarse import CoarseModel
+from ..emissions import TagDictionary, find_candidates, read_tokens
+from ..memo import ListMemo
+from ..transitions import Transitions
+from ..unknown.model import UnknownWordModel
+from ..vocabulary import Vocabulary
+from .nodes import build_lattice
+from .pruning import prune
+from .viterbi import viterbi
+
+_find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
+_read_tokens, _build_lattice = inlined(read_tokens), inlined(build_lattice)
+_WORDS_AT_ONCE = 512  # so that what one stage leaves for the next stays in the processor's cache
+
+
+class KernelTables(NamedTuple):
+    vocabulary: Vocabulary
+    unknown: UnknownWordModel
+    dictionary: TagDictionary
+    coarse: CoarseModel
+    transitions: Transitions
+
+
+@structref.register
+class _HandleType(types.StructRef):
+    pass
+
+
+class Handle(structref.StructRefProxy):
+    """A model's tables behind one pointer. As tuples, numba would unpack every array each call."""
+
+    tables: KernelTables
+    memo: ListMemo
+
+
+structref.define_proxy(Handle, _HandleType, ["tables", "memo"])
+
+
+@kernel
+def handle_of(tables: KernelTables, memo: ListMemo) -> Handle:
+    """The caller keeps the arrays alive for as long as the handle."""
+    return Handle(borrowed(tables), borrowed(memo))
+
+
+@inlined
+def _next_run(sentence_starts: np.ndarray) -> np.ndarray:
+    """The starts, from 0, of the first few sentences, and their end."""
+    n = 2
+    while n < len(sentence_starts) and sentence_starts[n] - sentence_starts[0] <= _WORDS_AT_ONCE:
+        n += 1
+    starts = np.empty(n, np.int64)
+    for k in range(n):
+        starts[k] = sentence_starts[k] - sentence_starts[0]
+    return starts
+
+
+@kernel
+def best_labels(
+    handle: Handle,
+    beam: float,
+    data: bytes,
+    word_starts: np.ndarray,
+    word_ends: np.ndarray,
+    sentence_starts: np.ndarray,
+) -> np.ndarray:
+    vocabulary, unknown, dictionary, coarse, transitions = handle.tables
+    labels, for_none = np.empty(len(word_starts), np.int64), np.empty(0, np.bool_)
+    classes, log_mass, memo = transitions.state_class, dictionary.log_mass, handle.memo
+    sentence = 0
+    while sentence < len(sentence_starts) - 1:
+        own = _next_run(sentence_starts[sentence:])
+        first = sentence_starts[sentence]
+        words = word_starts[first : first + own[-1]], word_ends[first : first + own[-1]]
+        tokens = _read_tokens(data, words[0], words[1], own, vocabulary, unknown, dictionary, memo)
+        starts, states, scores, _ = _find_candidates(
+            tokens, own, for_none, dictionary, coarse, memo
+        )
+        may_end = _prune(coarse, beam, own, starts, states, scores)
+        lattice = _build_lattice(own, starts, states, scores, tokens, may_end, classes, log_mass)
+        for i, label in enumerate(_viterbi(transitions, lattice)[0]):
+            labels[first + i] = label
+        sentence += len(own) - 1
+    return labels
+
+
+_between_zeros, _best_labels = inlined(between_zeros), inlined(best_labels)
+
+
+@kernel
+def sentence_labels(handle: Handle, beam: float, data: bytes) -> np.ndarray:
+    """Of words with zeros between them; or none, if a word may not be in its normal form."""
+    starts, ends = _between_zeros(data)
+    n = 0 if is_irregular(data, 0, len(data), handle.tables.vocabulary.characters) else len(starts)
+    return _best_labels(handle, beam, data, starts[:n], ends[:n], np.array([0, n]))
