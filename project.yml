@@ -212,9 +212,10 @@ commands:
         python scripts/teach.py "${vars.gold}" corpus/retagged spacy_hmm_tagger/english/en.hmm
         --lang en --wordnet corpus/sources/lib/nltk_data/corpora/wordnet
         --no-splits-from definitions --no-splits-from genres --no-splits-from poems
-        --no-splits-from reviews
+        --no-splits-from reviews --licence spacy_hmm_tagger/english/LICENSE.md
     deps:
       - corpus/retagged
     outputs:
       - spacy_hmm_tagger/english/en.hmm
+      - spacy_hmm_tagger/english/en.hmm.counts
     no_skip: true

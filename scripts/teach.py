@@ -170,6 +170,7 @@ def main(
     split_words: int = 300_000,
     no_splits_from: list[str] | None = None,
     wordnet: Path | None = None,
+    licence: Path | None = None,
 ) -> None:
     check_file(str(output), "model", force=False)
     gold = list(read_tagged(find_sources([treebank], reading=Reading(tagged=True))))
@@ -187,7 +188,11 @@ def main(
     if wordnet:
         lemmas = dictionary_lemmas(WordNet(wordnet), gold_counts, counts, recipe)
         counts = replace(counts, lemmas=lemmas.weighted(weight))
-    taught = HMM(update(alone.model, counts, recipe))
+    model = update(alone.model, counts, recipe)
+    if licence:
+        text = licence.read_text("utf-8")
+        model = replace(model, licences={text.partition("\n")[0].lstrip("# "): text})
+    taught = HMM(model)
     taught.save(output)
     print(f"{output}: {output.stat().st_size / 1e6:.2f} MB")
     if held_out := list(records(labelled / "held-out")):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from .data.batch import BATCH_WORDS, Batch, Texts, sentence_batches
-from .data.labels import COLUMNS, Label
+from .data.labels import COLUMNS, Label, checked_line_breaks
 from .data.licences import licence_line
 from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
@@ -23,7 +23,7 @@ from .formats.base import Reading
 from .formats.lexicon import read_lexicon
 from .formats.sources import find_sources, read_tagged
 from .formats.text import text_batches
-from .formats.treebanks import with_treebanks
+from .formats.treebanks import language_of, show_licences
 from .hmm.decoding import Decoding, Search, decoding_of
 from .hmm.lexicalised import LexicalisedTables
 from .hmm.lexicon import Entries
@@ -53,15 +53,15 @@ Given = Sequence[str | None]
 Tagged = Iterable[Iterable[Token]] | PathLike | Iterable[PathLike]
 
 
-def _counted(corpus: Tagged, recipe: Recipe) -> tuple[Counts, Recipe]:
-    """With the recipe that its treebanks, if it names any, complete."""
+def _counted(corpus: Tagged, columns: Sequence[str]) -> tuple[Counts, str]:
+    """With the language that the names of its files give."""
     items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first: Any = next(items, [])
     if not isinstance(first, str | os.PathLike):
-        return count(tagged_batches(chain([first], items)), recipe.wanted), recipe
-    paths = [first, *items]
-    batches = read_tagged(find_sources(paths, reading=Reading(tagged=True)))
-    return count(batches, recipe.wanted), with_treebanks(recipe, paths)
+        return count(tagged_batches(chain([first], items)), columns), "xx"
+    sources = find_sources([first, *items], reading=Reading(tagged=True))
+    show_licences(sources)
+    return count(read_tagged(sources), columns), language_of(sources)
 
 
 def _with_tags(batch: Batch, given: Sequence[Given]) -> Batch:
@@ -103,11 +103,13 @@ class HMM:
         variant: str = "trigram",
         *,
         labels: Iterable[str] | None = None,
-        lang: str = "xx",
+        lang: str | None = None,
         smoothing: float | None = None,
     ) -> "HMM":
         """Fit a model on a file or several, or on sentences of tuples such as (word, tag)."""
-        return cls(fit(*_counted(sentences, Recipe.checked(variant, lang, labels, smoothing))))
+        recipe = Recipe.checked(variant, "xx" if lang is None else lang, labels, smoothing)
+        counts, named = _counted(sentences, recipe.wanted)
+        return cls(fit(counts, recipe._replace(lang=lang or named)))
 
     @classmethod
     def from_tables(
@@ -155,11 +157,15 @@ class HMM:
     def __repr__(self) -> str:
         return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
 
-    def annotate(self, texts: str | Iterable[str | None] | None, *, jobs: int = 1) -> Table:
+    def annotate(
+        self, texts: str | Iterable[str | None] | None, *, line_breaks: str = "auto", jobs: int = 1
+    ) -> Table:
         """Split, tag and lemmatise raw text, on `jobs` cores. The table has a row for each word."""
         if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
             raise TypeError("annotate takes a text or a column of texts, not a whole table")
-        batches = text_batches([texts] if isinstance(texts, str | None) else texts)
+        batches = text_batches(
+            [texts] if isinstance(texts, str | None) else texts, checked_line_breaks(line_breaks)
+        )
         first = next(batches, None) or Texts(Strings.of([]))
         annotated = in_order(Annotator(self.model), chain([first], batches), jobs)
         return Table([table_columns(batch) for batch in map(Numbering(), annotated)])
@@ -264,7 +270,8 @@ class HMM:
 
     def updated(self, sentences: Tagged, weight: float = 1.0) -> "HMM":
         """A new model, as if trained on this one's data and on `weight` copies of the sentences."""
-        counts, recipe = _counted(sentences, self._tagger.about.recipe)
+        recipe = self._tagger.about.recipe
+        counts, _ = _counted(sentences, recipe.wanted)
         return type(self)(update(self.model, counts.weighted(weight), recipe))
 
     def refined(

@@ -14,7 +14,7 @@ from .options import show
 
 _TEXT = (
     "Ann’s cafe\u0301 doesn't open on Mondays. We can't mind, e.g. at 5.30!\n\n"
-    "They aren't \"zorbing\" today; it isn't far. Write to ann@example.org.\n\n"
+    "They aren't \"zorbing\" today; it isn't dis-\ntant. Write to ann@example.org.\n\n"
 ) * 6
 _COMMANDS = (
     "tag {0}/a.txt -o {0}/a.conllu",

@@ -126,7 +126,9 @@ def explain(
         check_file(output, "picture of a trellis", force)
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
-        words = splitting(opened, lang, tokenizer)()(Texts(Strings.of([text]))).words.tolist()
+        words = splitting(opened, lang, tokenizer)()(
+            Texts(Strings.of([text]), line_breaks="space")
+        ).words.tolist()
     explanation = HMM(opened.model).explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from ..data.batch import Texts
+from ..data.labels import checked_line_breaks
 from ..files import standard_output
 from ..formats.base import Reading, Source
 from ..formats.registry import FORMATS
@@ -64,6 +65,14 @@ TokenizerChoice = Annotated[
     Tokenizer,
     typer.Option("--tokenizer", help="Split raw text as the model does, or by spaCy's rules."),
 ]
+LineBreaks = Annotated[
+    str,
+    typer.Option(
+        callback=checked_line_breaks,
+        metavar="auto|space|sentence",
+        help="What a single line break is. auto: a sentence's end, unless the line was wrapped.",
+    ),
+]
 Encoding = Annotated[str, typer.Option(help="The input's encoding.")]
 Lexicon = Annotated[
     str | None, typer.Option(help="A file of word<TAB>tag... lines that limits those words.")
@@ -71,7 +80,8 @@ Lexicon = Annotated[
 Lang = Annotated[
     str | None,
     typer.Option(
-        callback=_language_code, help="The language's code. [default: the model's, or xx]"
+        callback=_language_code,
+        help="The language's code. [default: the model's, a UD file's, or xx]",
     ),
 ]
 Force = Annotated[
@@ -93,10 +103,13 @@ def sources_of(
     text_column: str | None = None,
     tagged: bool = False,
     part: str = "train",
+    line_breaks: str = "auto",
 ) -> list[Source]:
     columns = checked_names(from_columns, "--from-columns", (*READ, SKIPPED))
     sources = find_sources(
-        files or (), source_format, Reading(encoding, tagged, columns, text_column, part)
+        files or (),
+        source_format,
+        Reading(encoding, tagged, columns, text_column, part, line_breaks),
     )
     for source in sources:
         if columns and not source.format.has_columns:

@@ -32,6 +32,7 @@ from .options import (
     Jobs,
     Lang,
     Lexicon,
+    LineBreaks,
     ModelPath,
     Scheduler,
     TextColumn,
@@ -81,13 +82,16 @@ def tag(
     source_format: From = None,
     from_columns: FromColumns = None,
     text_column: TextColumn = None,
+    line_breaks: LineBreaks = "auto",
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
     """Tag raw text, tokens or a corpus."""
-    sources = sources_of(files, source_format, encoding, from_columns, text_column)
+    sources = sources_of(
+        files, source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+    )
     folder = is_folder(output, sources) or scheduler is not None and not ending_of(output or "")
     targets = plan(sources, output, _wanted(to, to_columns, force), folder)
     asked = dict(zip(DETAILS, (confidence, alternatives, unseen), strict=True))
@@ -117,11 +121,14 @@ def convert(
     source_format: From = None,
     from_columns: FromColumns = None,
     text_column: TextColumn = None,
+    line_breaks: LineBreaks = "auto",
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
     """Write a corpus in another format."""
-    sources = sources_of([file], source_format, encoding, from_columns, text_column)
+    sources = sources_of(
+        [file], source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+    )
     folder, known = is_folder(out, sources), format_of(out)
     if to is None and not folder and out != STANDARD_INPUT and not (known and known.writer):
         raise ValueError(
@@ -147,11 +154,14 @@ def score(
     source_format: From = None,
     from_columns: FromColumns = None,
     text_column: TextColumn = None,
+    line_breaks: LineBreaks = "auto",
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's log-likelihood, perplexity and words."""
-    sources = sources_of(files, source_format, encoding, from_columns, text_column)
+    sources = sources_of(
+        files, source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+    )
     opened = open_model(model, lexicon)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(
@@ -173,11 +183,14 @@ def nbest(
     source_format: From = None,
     from_columns: FromColumns = None,
     text_column: TextColumn = None,
+    line_breaks: LineBreaks = "auto",
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
 ) -> None:
     """Print each sentence's best sequences of tags, with their log scores."""
-    sources = sources_of(files, source_format, encoding, from_columns, text_column)
+    sources = sources_of(
+        files, source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+    )
     opened = open_model(model, lexicon)
     annotator = Annotator(opened.model, splitting(opened, lang, tokenizer), exact=exact)
     show(

@@ -7,7 +7,8 @@ import typer
 
 from ..api import HMM
 from ..data.labels import VARIANTS
-from ..formats.treebanks import with_treebanks
+from ..formats.base import Reading
+from ..formats.treebanks import show_licences
 from ..jobs.dask import count_files
 from ..jobs.guard import check_file
 from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
@@ -22,6 +23,7 @@ from .options import (
     FromColumns,
     Jobs,
     Lang,
+    LineBreaks,
     Scheduler,
     fail_on,
     read_with_progress,
@@ -55,6 +57,7 @@ def train(
     ] = 1.0,
     source_format: From = None,
     from_columns: FromColumns = None,
+    line_breaks: LineBreaks = "auto",
     encoding: Encoding = "utf-8",
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -62,16 +65,18 @@ def train(
 ) -> None:
     """Fit a model on tagged files."""
     base_model = open_base(base)
-    recipe = recipe_for(base_model, variant, lang, labels, smoothing)
     only_refine = bool(base and untagged and not files)
     sources = (
         [] if only_refine else sources_of(files, source_format, encoding, from_columns, tagged=True)
     )
-    raw = untagged_sources(untagged or (), source_format, encoding)
+    recipe = recipe_for(base_model, sources, variant, lang, labels, smoothing)
+    raw = untagged_sources(
+        untagged or (), source_format, Reading(encoding, line_breaks=line_breaks)
+    )
     check_file(output, "model", force)
     if base_model is not None and (sources or anchor):
         _ = base_model.counts  # if they are missing, say so before the files are read
-    recipe = with_treebanks(recipe, files or ())
+    show_licences(sources + raw)
 
     failures: list[str] = []
     if scheduler is None:

@@ -88,6 +88,8 @@ class Texts:
     continues: bool = False  # whether the first is the rest of the last text before these
     first_line: int = 0  # of the file, if the texts are its lines as they stand
     lines: np.ndarray | None = None  # or else by text, if each has one line
+    line_breaks: str = "auto"  # one of LINE_BREAKS
+    margins: tuple[bytes, bytes] = b"", b""  # the lines around one text that is part of a paragraph
 
 
 @dataclass(slots=True)

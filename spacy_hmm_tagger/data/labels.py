@@ -7,6 +7,7 @@ from typing import NamedTuple
 COLUMNS = ("tag", "pos", "morph")  # of a label
 ALL_COLUMNS = (*COLUMNS, "lemma")
 DETAILS = ("confidence", "alternatives", "unseen")  # what else can be told of a word
+LINE_BREAKS = ("auto", "space", "sentence")
 VARIANTS = ("textbook", "bigram", "trigram")
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ CONJ DET EOL INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB X".split()  # noqa: E501
@@ -37,6 +38,12 @@ def checked_variant(variant: str) -> str:
     if variant not in VARIANTS:
         raise ValueError(f"variant must be one of {', '.join(VARIANTS)}; got {variant!r}")
     return variant
+
+
+def checked_line_breaks(value: str) -> str:
+    if value not in LINE_BREAKS:
+        raise ValueError(f"line_breaks must be one of {', '.join(LINE_BREAKS)}; got {value!r}")
+    return value
 
 
 def checked_lang(lang: str) -> str:

@@ -25,6 +25,7 @@ class Reading:
     columns: tuple[str, ...] | None = None  # what the columns hold, if the user has said
     text_column: str | None = None  # where raw text is, if the user has said
     part: str = "train"  # of a treebank that is named as ud:NAME
+    line_breaks: str = "auto"
 
 
 @dataclass(frozen=True)

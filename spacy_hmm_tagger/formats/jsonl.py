@@ -96,7 +96,8 @@ def _input_of(lines: list[_Line], source: Source) -> Input:
     if not lines[0].lists:
         key = source.reading.text_column or "text"
         origin = Origin(original=Original(NAME, partial(_rewrite, lines, {})))
-        return Texts(Strings.of([line.record[key] or "" for line in lines]), origin, lines=numbers)
+        texts = Strings.of([line.record[key] or "" for line in lines])
+        return Texts(texts, origin, lines=numbers, line_breaks=source.reading.line_breaks)
     batch = _batch_of_words(lines)
     batch.lines = np.repeat(numbers, np.diff(batch.sentence_starts[batch.record_starts]))
     batch.origin = Origin(original=Original(NAME, partial(_rewrite, lines, batch.columns)))

@@ -16,9 +16,9 @@ from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Origin
 from ..data.labels import DETAILS, cleaned
 from ..data.licences import all_licences, are_licences
-from ..data.strings import Strings, numerals
+from ..data.strings import Strings, either, join, join_runs, numerals, scattered
 from ..data.surface import spelled_out
-from ..orthography.characters import VISIBLE, properties_of
+from ..orthography.characters import SEPARATOR, VISIBLE, properties_of
 from ..orthography.quotes import straight_quotes
 
 # Keys of Doc.user_data, for what a treebank has and a Doc has no place for.
@@ -87,7 +87,11 @@ class DocTable:
         self.rows = self._read(_READ)
         self.doc_starts = [0, *accumulate(map(len, docs))]
         self._words, self.word_rows = self._texts(self.rows[:, _ORTH]), np.arange(len(self.rows))
-        self._is_space = properties_of(self._words) & VISIBLE == 0  # a zero-width space is one too
+        properties = properties_of(self._words)
+        self._is_space = properties & VISIBLE == 0  # a zero-width space is one too
+        self.has_parted_words = bool(
+            (properties & (VISIBLE | SEPARATOR) == VISIBLE | SEPARATOR).any()
+        )
         self._has_whitespace = skip_whitespace and np.count_nonzero(self._is_space) > 0
         if self._has_whitespace:
             self.word_rows = np.flatnonzero(~self._is_space)
@@ -163,11 +167,18 @@ class DocTable:
             is_spaced[slice(*self.doc_starts[doc : doc + 2])] = self.docs[doc].to_array(["SPACY"])
         return replace(batch, spaces=self._word_spaces(is_spaced))
 
-    def as_written(self, batch: Batch) -> Batch:
-        """With its spacing, and with a sentence start after each blank line."""
+    def as_written(self, batch: Batch) -> tuple[Batch, Strings]:
+        """With its spacing, and a sentence after each blank line; and what follows each word."""
         starts = np.union1d(batch.sentence_starts, self._paragraph_starts())
         records = starts.searchsorted(batch.sentence_starts[batch.record_starts])
-        return replace(batch, sentence_starts=starts, record_starts=records, spaces=self._spaces())
+        is_spaced = self._read("SPACY") != 0
+        after = either(is_spaced, " ", "")
+        if self._has_whitespace:
+            spaces = np.flatnonzero(self._is_space)
+            own = scattered(len(self.rows), spaces, self._texts(self.rows[spaces, _ORTH]))
+            after = join_runs(join([own, after]), np.append(self.word_rows, len(self.rows)))
+        spaced = self._word_spaces(is_spaced)
+        return replace(batch, sentence_starts=starts, record_starts=records, spaces=spaced), after
 
     def _paragraph_starts(self) -> np.ndarray:
         if not self._has_whitespace:

@@ -14,18 +14,18 @@ from typing import NamedTuple
 
 import platformdirs
 
-from ..data.licences import Licences, licence_line
+from ..data.licences import Licences
 from ..errors import FormatError
 from ..files import PathLike
-from ..hmm.recipe import Recipe
 from ..imports import on_demand
+from .base import Source
 
 UD_PREFIX = "ud:"
 RELEASE = "r2.16"
 MIRROR_VARIABLE = "HMM_TAGGER_UD_MIRROR"
 _HOST = "https://github.com/UniversalDependencies"
 _NAME = re.compile(r"(?:UD_)?([A-Za-z][A-Za-z_]*-[A-Za-z0-9]+)")
-_PART = re.compile(r"([a-z]{2,3})_\w+-ud-(train|dev|test)[\w-]*\.conllu")
+_PART = re.compile(r"([a-z]{2,3})(?:_\w+)?-ud-(train|dev|test)[\w-]*\.conllu")
 _NOTES = re.compile(r"(README|LICENSE)(\.md|\.txt)?")
 _LICENCE = re.compile(r"^Licen[sc]e:[ \t]*(\S.*)", re.MULTILINE)
 _FORM = re.compile(rb"^\d+\t([^\t]*)", re.MULTILINE)
@@ -39,10 +39,6 @@ class Treebank(NamedTuple):
 
     def _parts(self) -> list[re.Match[str]]:
         return list(filter(None, map(_PART.fullmatch, sorted(os.listdir(self.folder)))))
-
-    @property
-    def lang(self) -> str:
-        return self._parts()[0][1]
 
     @property
     def licences(self) -> Licences:
@@ -122,11 +118,13 @@ def fetch_treebank(given: PathLike) -> Treebank:
     return treebank
 
 
-def with_treebanks(recipe: Recipe, paths: Iterable[PathLike]) -> Recipe:
-    """Show the licences of the treebanks among some inputs, and take their language."""
-    treebanks = [fetch_treebank(path) for path in paths if names_treebank(path)]
-    for treebank in treebanks:
-        licence = licence_line(treebank.licences)
-        logging.getLogger(__name__).warning("hmm-tagger: the licence of %s", licence)
-    langs = {treebank.lang for treebank in treebanks}
-    return recipe._replace(lang=langs.pop()) if recipe.lang == "xx" and len(langs) == 1 else recipe
+def show_licences(sources: Iterable[Source]) -> None:
+    for name in sorted({name for source in sources for name in source.licences}):
+        logging.getLogger(__name__).warning("hmm-tagger: the licence of %s", name)
+
+
+def language_of(sources: Iterable[Source]) -> str:
+    """The one that all the names of UD's files give, as fr_sequoia-ud-train.conllu does; or xx."""
+    matches = (_PART.match(Path(source.path).name) for source in sources)
+    langs = {match[1] for match in matches if match}
+    return langs.pop() if len(langs) == 1 else "xx"

@@ -5,7 +5,7 @@ import html.entities
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
 from typing import NoReturn
@@ -295,4 +295,6 @@ def _event_lists(source: Source) -> Iterator[list[str | _Markup]]:
 
 def read(source: Source) -> Iterator[Texts]:
     for number, events in enumerate(_event_lists(source)):
-        yield _text_of(events, continues=number > 0)
+        # Markup shows where lines end, so a line break is a space, unless the user says otherwise.
+        line_breaks = "sentence" if source.reading.line_breaks == "sentence" else "space"
+        yield replace(_text_of(events, continues=number > 0), line_breaks=line_breaks)

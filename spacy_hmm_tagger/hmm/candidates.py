@@ -14,7 +14,7 @@ from ..compiled.instructions import LANES, highest, prefetch, sum_lanes
 from ..compiled.jit import helper, inlined, int64, kernel
 from ..compiled.sets import number_of
 from ..learning.backoff import SHARE, share_out
-from ..orthography.characters import NO_SIGN
+from ..orthography.characters import ADDRESS, NO_SIGN
 from ..orthography.signs import sign_of
 from ..orthography.spelling import CAPITALISED, NUMERIC, PLAIN
 from .parameters import MAX_VALUES
@@ -48,6 +48,7 @@ CUTOFF_POWER = 0.4
 UNSEEN_CUTOFF = 2e-3
 LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
 _MAX_SPREAD = 256 * (MAX_SUFFIX + 1)  # a byte counts the shares of a suffix
+_UNSUITED = 1e-9
 _EVEN = 128  # the place in EXP_OF_MINUS of a label whose values say nothing
 
 
@@ -113,6 +114,7 @@ def _spread(
     word_class: int,
     mass: float,
     least: float,
+    is_sign: bool,
 ) -> int:
     """Add a class's mass to its labels, by their suffix shares and their feature values."""
     spread = scratch.spread[: _list_by_suffixes(model, scratch, word, word_class, least / mass)]
@@ -123,6 +125,7 @@ def _spread(
             logit += scratch.logits[model.label_values[item["outcome"], k]]
         before += item["share"]
         item["share"] *= EXP_OF_MINUS[min(max(_EVEN - logit, 0), 255)]
+        item["share"] *= 1.0 if model.for_marks[item["outcome"]] == is_sign else _UNSUITED
         after += item["share"]
     scale = mass * before / after if after > 0 else 0.0
     for item in spread:
@@ -148,6 +151,7 @@ def _weigh_labels(
     new_classes: np.ndarray,
     scratch: Scratch,
     word: int,
+    is_sign: bool,
 ) -> tuple[int, float]:
     """Fill the scratch with a word's labels. Return how many, and the least weight to list."""
     own = others = 0.0
@@ -171,6 +175,8 @@ def _weigh_labels(
         sum_lanes(logits, c, model.weights, features, scratch.sizes[word])
     logits[0] = best = np.int16(-(2**15))
     for c in range(model.n_classes):
+        if model.suits[int64(is_sign), c] == 0:  # spelling makes no word a mark, and no mark a word
+            logits[c] = -(2**14)
         best = best if best > logits[c] else logits[c]
     classes, n_likely = features, 0
     for c in range(1, model.n_classes):
@@ -182,9 +188,9 @@ def _weigh_labels(
     least = CUTOFF * (own + 1) ** CUTOFF_POWER if own else UNSEEN_CUTOFF
     for c in classes[:n_likely]:
         mass = (1 - others_share) * EXP_OF_MINUS[min(best - logits[c], 255)] / normaliser
-        mass += new_classes[c] if own else 0.0
+        mass += new_classes[c] * model.suits[int64(is_sign), c] if own else 0.0
         if mass >= least:
-            n = _spread(model, scratch, word, n, c, mass, least)
+            n = _spread(model, scratch, word, n, c, mass, least, is_sign)
     return n, least
 
 
@@ -308,11 +314,12 @@ def list_words(
             entries = vocabulary.entries[lowest:stop]
             new = new_classes[min(group[word], len(new_classes) - 1)]
             n_labels, least = 0, UNSEEN_CUTOFF
+            sign = sign_of(text[token["start"] : token["end"]], vocabulary.characters)
             if len(entries) == 0:
-                sign = sign_of(text[token["start"] : token["end"]], vocabulary.characters)
                 n_labels = _weigh_sign(sign, model, scratch)
             if n_labels == 0:
-                n_labels, least = _weigh_labels(token, entries, model, new, scratch, word)
+                is_sign = sign != NO_SIGN and sign != ADDRESS
+                n_labels, least = _weigh_labels(token, entries, model, new, scratch, word, is_sign)
             n += _list_states(
                 token, entries, model, scratch, n_labels, least, states[n:], costs[n:]
             )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.arrays import gathered, starts_of
+from ..data.labels import Label
 from ..data.strings import Strings, utf8
 from .candidates import LIST_BLOCK, MAX_LISTED
 from .coarse import coarse_model
@@ -16,7 +17,7 @@ from .memo import MEMO_WORDS, ListMemo, new_list_memo
 from .parameters import LexicalisedParameters
 from .smoothing import build_transitions
 from .tables import Floors, SeenPairs, Tables
-from .unknown.model import build_unknown_word_model
+from .unknown.model import build_unknown_word_model, labels_for_marks
 from .unknown.reasons import Reason, deciding_features
 from .vocabulary import build_vocabulary
 
@@ -28,7 +29,7 @@ class LexicalisedTables(Tables):
     parameters: LexicalisedParameters
     has_end = True
 
-    def __init__(self, parameters: LexicalisedParameters) -> None:
+    def __init__(self, parameters: LexicalisedParameters, labels: Sequence[Label]) -> None:
         states, counted, words, class_weights, suffix_shares, lists, normalisers = parameters
         self.parameters, self.forms, self.n_generic = parameters, words.forms, states.n_generic
         self.log_mass = normalisers.log_mass
@@ -38,7 +39,8 @@ class LexicalisedTables(Tables):
         vocabulary = build_vocabulary(words, states)
         vocabulary.words["first_candidate"] = starts_of(lists.sizes)
         vocabulary.words["n_candidates"][:-1] = lists.sizes
-        unknown = build_unknown_word_model(class_weights, suffix_shares, states)
+        for_marks = labels_for_marks(labels, words, states)
+        unknown = build_unknown_word_model(class_weights, suffix_shares, states, for_marks)
         dictionary = TagDictionary(
             np.pad(lists.states, (0, LIST_BLOCK)),
             np.pad(lists.costs, (0, LIST_BLOCK)),

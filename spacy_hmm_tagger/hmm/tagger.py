@@ -41,7 +41,7 @@ class Tagger:
         self.tables: Tables = (
             TextbookTables(parameters)
             if isinstance(parameters, TextbookParameters)
-            else LexicalisedTables(parameters)
+            else LexicalisedTables(parameters, labels)
         )
         values = dict(zip(COLUMNS, zip(*labels, strict=True), strict=True))
         # The columns that labels fill. They may imply one that training lacked: UPOS as the tag.

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..formats.base import Reading, Source
 from ..formats.registry import format_of
 from ..formats.sources import find_sources
+from ..formats.treebanks import language_of
 from ..hmm.recipe import Recipe
 from ..model.counts import Counts
 from ..model.model import Model
@@ -24,13 +25,16 @@ def open_base(base: str | None) -> Model | None:
 
 def recipe_for(
     base: Model | None,
+    sources: Sequence[Source],
     variant: str | None,
     lang: str | None,
     labels: str | None,
     smoothing: float | None,
 ) -> Recipe:
     """What is not given follows the base model."""
-    usual = base.tagger.about.recipe if base else Recipe.checked("trigram", "xx", None)
+    usual = (
+        base.tagger.about.recipe if base else Recipe.checked("trigram", language_of(sources), None)
+    )
     recipe = Recipe.checked(
         variant or usual.variant, lang or usual.lang, labels or usual.wanted, smoothing
     )
@@ -38,12 +42,14 @@ def recipe_for(
     return recipe._replace(smoothing=smoothing)
 
 
-def untagged_sources(paths: Sequence[str], format_name: str | None, encoding: str) -> list[Source]:
+def untagged_sources(
+    paths: Sequence[str], format_name: str | None, reading: Reading
+) -> list[Source]:
     """--from is meant for the tagged files, so here it names only what has no known ending."""
     sources = []
     for path in paths:
         is_known = format_of(path) or Path(path).is_dir()
-        sources += find_sources([path], None if is_known else format_name, Reading(encoding))
+        sources += find_sources([path], None if is_known else format_name, reading)
     return sources
 
 

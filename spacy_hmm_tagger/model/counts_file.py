@@ -1,8 +1,8 @@
 """The file beside a model that holds its counts, from which its corpus could be pieced together."""
 
 import hashlib
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from ..files import PathLike
 from ..storage.envelope import COUNTS, unpack_file
@@ -24,7 +24,8 @@ def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-class CountsFile(NamedTuple):
+@dataclass(eq=False)
+class CountsFile:
     """It is read with its model, since either may be replaced before the counts are needed."""
 
     data: bytes = b""

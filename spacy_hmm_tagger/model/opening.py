@@ -5,14 +5,11 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..compiled.snapshots import kept
-from ..data.licences import Licences
 from ..errors import ModelFileError
 from ..files import ENGLISH, PathLike, refuse_url
 from ..storage.envelope import HEAD_BYTES, MAX_BYTES, unpack_file
-from .counts_file import NO_COUNTS_FILE, CountsFile
+from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path
 from .model import Model
-
-_ENGLISH_LICENCE = "the English model of spacy-hmm-tagger: CC BY-SA 4.0"
 
 
 def model_of_bytes(
@@ -49,14 +46,19 @@ class _BundledSections(Mapping[str, object]):
         return len(self._sections)
 
 
-def _english_licences() -> Licences:
-    return {_ENGLISH_LICENCE: ENGLISH.with_name("LICENSE.md").read_text("utf-8")}
+class _BundledCounts(CountsFile):
+    def __init__(self) -> None:
+        self.problem = f"{counts_path(ENGLISH)} is missing or damaged"
+
+    @cached_property
+    def data(self) -> bytes:  # type: ignore[override]
+        return CountsFile.beside(ENGLISH).data
 
 
 def _ready_english() -> Model:
-    loaded = load_model(ENGLISH)
-    parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer, _english_licences()
-    model = Model(loaded.tagger, *parts, sections=_BundledSections())
+    loaded = Model.from_bytes(ENGLISH.read_bytes())
+    parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer, loaded.licences
+    model = Model(loaded.tagger, *parts, _BundledSections(), _BundledCounts())
     vars(model).update(segmenter=loaded.segmenter, lemmatizer=loaded.lemmatizer)
     return model
 
@@ -68,4 +70,4 @@ def english_model() -> Model:
     Users' models are not: they hold their users' words, and others may read the cache.
     """
     with open(ENGLISH, "rb") as stream:
-        return kept(_ready_english, stream.read(HEAD_BYTES), _english_licences())
+        return kept(_ready_english, stream.read(HEAD_BYTES))

@@ -41,11 +41,11 @@ def _word_classes(counts: TagCounts) -> dict[str, int]:
     return dict(zip(folded.take(words).tolist(), (found + 1).tolist(), strict=True))  # last wins
 
 
-def learn_to_split(counts: Counts) -> SegmenterParameters | None:
+def learn_to_split(counts: Counts, lang: str) -> SegmenterParameters | None:
     """`counts` must be in order."""
     if not len(counts.segments):
         return None
-    return fit_segmenter(counts.segments, _word_classes(counts.tags))
+    return fit_segmenter(counts.segments, _word_classes(counts.tags), lang)
 
 
 def _learn_lemmas(counts: Counts, tagger: Tagger) -> LemmaParameters | None:
@@ -62,7 +62,7 @@ def fit(counts: Counts, recipe: Recipe) -> Model:
     counts = counts.in_order()
     tagger = estimate(counts.tags, recipe)
     lemmatizer = _learn_lemmas(counts, tagger) if "lemma" in recipe.wanted else None
-    return Model(tagger, counts, learn_to_split(counts), lemmatizer, counts.licences)
+    return Model(tagger, counts, learn_to_split(counts, recipe.lang), lemmatizer, counts.licences)
 
 
 def _check_both_sides_count(base: Tagger, more: Counts, merged: Tagger) -> None:

@@ -42,7 +42,11 @@ ANY_SIGN = N_SIGNS  # it goes with any other, as a skin tone or U+FE0F does
 
 _SIGNS = {
     **{"Sc": CURRENCY_SIGN, "So": SYMBOL_SIGN, "Sm": SYMBOL_SIGN, "Pd": DASH_SIGN},
-    **{"Ps": OPENING_SIGN, "Pe": CLOSING_SIGN, "Po": PUNCTUATION_SIGN},
+    **{
+        "Ps": OPENING_SIGN,
+        "Pe": CLOSING_SIGN,
+        **dict.fromkeys(("Po", "Pi", "Pf", "Pc"), PUNCTUATION_SIGN),
+    },
     **dict.fromkeys(("Sk", "Mn", "Me", "Cf"), ANY_SIGN),
 }
 # Upper case merges these letters; the quotation marks differ only in looks.
@@ -106,7 +110,7 @@ def _build_character_table() -> np.ndarray:
     table["fold"] = folded - codes
 
     table["sign"] = [_SIGNS.get(category, NO_SIGN) for category in categories]
-    table["sign"][list(b"<>|")] = NO_SIGN  # typists use them as brackets and rules
+    table["sign"][list(b"<>|`")] = PUNCTUATION_SIGN  # typists use them as brackets and rules
     table["sign"][0x1F900:0x1FB00] = SYMBOL_SIGN  # emoji that are newer than this Python's Unicode
     return table
 

@@ -5,6 +5,8 @@ import unicodedata
 
 import numpy as np
 
+from ..compiled.jit import helper
+
 # EDGE stands between paragraphs. The next six are letters.
 (EDGE, SPACE, LOWER, UPPER, LETTER, KATAKANA, HIRAGANA, UNSPACED, IDEOGRAPH, DIGIT) = range(10)
 (OPENING, CLOSING, QUOTE, DASH, TERMINAL, PUNCTUATION, CURRENCY, MATH, PICTURE) = range(10, 19)
@@ -40,6 +42,11 @@ _SCRIPTS = (  # whose words have no spaces between them
 _JOINERS, _SKIN_TONES = slice(0x200C, 0x200E), slice(0x1F3FB, 0x1F400)
 
 
+@helper
+def is_alphanumeric(symbol: int) -> bool:
+    return LOWER <= symbol <= DIGIT
+
+
 def symbol_of(mark: str) -> int:
     return _FIRST_ASCII + _MARKS.index(mark)
 
@@ -64,6 +71,7 @@ def marked(*symbols: int, marks: str = "", shift: int = 0) -> np.ndarray:
     return np.isin(np.arange(N_SYMBOLS), [*symbols, *(symbol_of(mark) + shift for mark in marks)])
 
 
+COMMA, COLON = symbol_of(","), symbol_of(":")
 IS_TERMINAL = marked(TERMINAL, marks=".!?")
 IS_CLOSER = marked(CLOSING, QUOTE, marks=")]}\"'")
 IS_OPENER = marked(OPENING, marks="([{")

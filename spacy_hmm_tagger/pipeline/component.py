@@ -1,6 +1,7 @@
 """The `hmm_tagger` component."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from spacy.util import minibatch
 
 from ..api import HMM
 from ..data.batch import Batch
-from ..data.labels import ALL_COLUMNS, DETAILS
+from ..data.labels import ALL_COLUMNS, DETAILS, checked_line_breaks
 from ..formats.spacy_docs import DocTable, Interner
 from ..hmm.recipe import Recipe
 from ..model.annotator import Annotator
@@ -54,6 +55,7 @@ class HMMTagger(Pipe):
         lexicon: dict[str, Any] | str | None = None,
         extensions: Iterable[str] = (),
         sentences: bool = False,
+        line_breaks: str = "auto",
         scorer: Callable[..., dict[str, Any]] | None = None,
         make_doc: Callable[[str], Doc] | None = None,
     ) -> None:
@@ -61,6 +63,7 @@ class HMMTagger(Pipe):
         self._recipe = Recipe.checked(variant, lang, labels, smoothing)
         self.variant, self.wanted = variant, self._recipe.wanted
         self.extensions, self.sentences = tuple(extensions), sentences
+        self.line_breaks = checked_line_breaks(line_breaks)
         if not set(self.extensions) <= set(EXTENSIONS):
             raise ValueError(
                 f"extensions may list {', '.join(EXTENSIONS)}; got {list(self.extensions)}"
@@ -128,11 +131,12 @@ class HMMTagger(Pipe):
             table.forget_sentences()
         batch = table.batch(ALL_COLUMNS if keep else ())
         if sets_sentences:
-            batch = model.segmenter.split_sentences(
-                table.as_written(batch), table.has_sentence_marks()
-            )
+            written, is_settled = table.as_written(batch), table.has_sentence_marks()
+            batch = model.segmenter.split_sentences(*written, is_settled, self.line_breaks)
         else:
             batch = table.with_spacing_of_quotes(batch)
+        if table.has_parted_words:
+            batch = replace(batch, words=model.segmenter.rejoined(batch.words))
         annotator = Annotator(
             model, keep=bool(batch.columns), details=self.extensions, is_spaced=True
         )

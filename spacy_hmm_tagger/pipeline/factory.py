@@ -33,6 +33,7 @@ Doc.set_extension("hmm_log_likelihood", default=None, force=True)
         "lexicon": None,
         "extensions": [],
         "sentences": False,
+        "line_breaks": "auto",
         "scorer": {"@scorers": "hmm_tagger.scorer.v1"},
     },
     default_score_weights={"tag_acc": 1.0, "pos_acc": 0.0, "morph_acc": 0.0, "lemma_acc": 0.0},
@@ -48,6 +49,7 @@ def make_hmm_tagger(
     lexicon: dict[str, Any] | str | Path | None,
     extensions: list[str],
     sentences: bool,
+    line_breaks: str,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> "HMMTagger":
     from .component import HMMTagger
@@ -63,6 +65,7 @@ def make_hmm_tagger(
         lexicon=os.fspath(lexicon) if isinstance(lexicon, Path) else lexicon,
         extensions=extensions,
         sentences=sentences,
+        line_breaks=line_breaks,
         scorer=scorer,
         make_doc=nlp.make_doc,
     )

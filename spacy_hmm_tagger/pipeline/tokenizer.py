@@ -82,7 +82,8 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         data = utf8(text)
-        starts, ends = (self._fitted() or by_priors()).written_words(data)
+        line_breaks = next((tagger.line_breaks for _, tagger in self._taggers()), "auto")
+        starts, ends = (self._fitted() or by_priors()).written_words(data, line_breaks)
         starts, ends, spaces = _cover(data, starts, ends, character_table()).tolist()
         if len(data) == len(text):
             words = list(map(text.__getitem__, map(slice, starts, ends)))
@@ -113,9 +114,8 @@ class Tokenizer:
         counts = counts.in_order()
         totals = np.bincount(counts.tags.entry_words, counts.tags.entry_totals())
         words = Tally(counts.tags.words, totals)
-        self.segmenter = build_segmenter(
-            learn_to_split(counts), lambda: words, self._nlp.lang or "xx"
-        )
+        lang = self._nlp.lang or "xx"
+        self.segmenter = build_segmenter(learn_to_split(counts, lang), lambda: words, lang)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return Scorer.score_tokenization(examples)

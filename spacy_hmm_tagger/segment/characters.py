@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.jit import helper, int64, kernel
-from ..data.strings import NO_STRINGS, Spans, Strings
+from ..data.strings import NO_STRINGS, Spans, Strings, concatenate, either
 from ..orthography.characters import (
     COMBINING,
     IRREGULAR,
@@ -15,10 +15,12 @@ from ..orthography.characters import (
 )
 from ..orthography.symbols import SPACE
 from ..orthography.utf8 import decode
+from .lines import AS_END, Breaks
 
 BLANK, EDGE_CODE = ord(" "), ord("\n")  # what a run of spaces, and the end of a paragraph, become
 EDGE_WIDTH = 3  # as far as any feature looks, so that no paragraph sees another
-_DELETE = 0x7F
+ENDS_LINE = -1  # in `Characters.ends`, of an edge that is no end of a paragraph
+_DELETE, _LINE_SEPARATOR = 0x7F, 0x2028
 _LINE_FEED, _RETURN, _PARAGRAPH_SEPARATOR = ord("\n"), ord("\r"), 0x2029
 
 
@@ -61,13 +63,20 @@ def _put(out: Characters, n: int, code: int, start: int, end: int) -> int:
 
 
 @helper
-def _put_space(out: Characters, n: int, is_edge: bool, at: int) -> int:
-    """Spaces run together, and an edge swallows them."""
+def _put_space(out: Characters, n: int, code: int, at: int) -> int:
+    """Spaces run together, and an edge swallows them. Unicode's two separators make edges."""
+    is_edge = code == _LINE_SEPARATOR or code == _PARAGRAPH_SEPARATOR
     if out.codes[n - 1] == EDGE_CODE:
         return n
     n -= out.codes[n - 1] == BLANK
     for _ in range(EDGE_WIDTH if is_edge else 1):
-        n = _put(out, n, EDGE_CODE if is_edge else BLANK, at, at)
+        n = _put(
+            out,
+            n,
+            EDGE_CODE if is_edge else BLANK,
+            at,
+            ENDS_LINE if code == _LINE_SEPARATOR else at,
+        )
     return n
 
 
@@ -97,7 +106,7 @@ def _read(
     clean_ends: np.ndarray,
 ) -> Characters:
     """The clusters, which are in order, are read from `clean`."""
-    room = 2 * len(data) + EDGE_WIDTH * (len(starts) + 1)
+    room = EDGE_WIDTH * len(cluster_starts) + 2 * len(data) + EDGE_WIDTH * (len(starts) + 1)
     for cluster in range(len(cluster_starts)):
         room += clean_ends[cluster] - clean_starts[cluster]
     codes, text_starts = np.empty(room, np.int32), np.empty(len(starts) + 1, np.int64)
@@ -119,7 +128,7 @@ def _read(
                 while inner < clean_ends[cluster]:
                     code, inner = decode(clean, inner)
                     if character(table, code)["symbol"] == SPACE:
-                        n = _put_space(out, n, False, at)
+                        n = _put_space(out, n, code, at)
                     else:
                         n, line_ends = _put(out, n, code, at, cluster_ends[cluster]), 0
                 at, cluster = cluster_ends[cluster], cluster + 1
@@ -131,18 +140,26 @@ def _read(
             else:
                 ends_crlf = code == _LINE_FEED and at > starts[text] and data[at - 1] == _RETURN
                 line_ends += (code == _LINE_FEED or code == _RETURN) and not ends_crlf
-                n = _put_space(out, n, line_ends > 1 or code == _PARAGRAPH_SEPARATOR, at)
+                n = _put_space(out, n, _PARAGRAPH_SEPARATOR if line_ends > 1 else code, at)
             at = following
-        n = _put_space(out, n, True, at)
+        n = _put_space(out, n, _PARAGRAPH_SEPARATOR, at)
     text_starts[len(starts)] = n
     return Characters(codes[:n], out.starts[:n], out.ends[:n], text_starts)
 
 
-def read_characters(texts: Spans) -> Characters:
+def read_characters(texts: Spans, breaks: Breaks) -> Characters:
     """The texts must lie in order, and not overlap."""
-    starts, ends, clean = NO_STRINGS.starts, NO_STRINGS.ends, NO_STRINGS.spans
+    starts, ends, clean = NO_STRINGS.starts, NO_STRINGS.ends, NO_STRINGS
     if not texts.data.isascii():
         starts, ends = _find_clusters(*texts, character_table())
     if len(starts):
-        clean = Strings(texts.data, starts, ends).map(normalised_text).spans
-    return _read(*texts, character_table(), starts, ends, *clean)
+        clean = Strings(texts.data, starts, ends).map(normalised_text)
+    if len(breaks.starts):  # they are read as clusters are, in place of any inside them
+        free = np.flatnonzero(
+            breaks.starts.searchsorted(ends) == breaks.ends.searchsorted(starts, "right")
+        )
+        read = either(breaks.kinds == AS_END, chr(_LINE_SEPARATOR), "")
+        order = np.argsort(starts := np.append(starts[free], breaks.starts))
+        starts, ends = starts[order], np.append(ends[free], breaks.ends)[order]
+        clean = concatenate([clean.take(free), read]).take(order)
+    return _read(*texts, character_table(), starts, ends, *clean.spans)

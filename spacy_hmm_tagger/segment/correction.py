@@ -12,9 +12,9 @@ import numpy as np
 from ..compiled.hashing import part_hash
 from ..compiled.jit import helper, kernel
 from ..data.strings import Strings
-from ..orthography.symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE
+from ..orthography.symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE, is_alphanumeric
 from .dictionary import Dictionary, entry_of
-from .text import ASK, NO, YES, Text, is_alphanumeric
+from .text import ASK, NO, YES, Text
 
 _APOSTROPHE, _HYPHEN, _STOP = b"'-."
 _EMOJI_STYLE = 0xFE0F

@@ -1,5 +1,6 @@
 """The tokens and words that training met, case-folded."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from ..data.strings import Strings
 from ..orthography.spelling import FOLDED_SALT, spell
 
 NO_RULE = -1
+_EDGE_HYPHENS = re.compile(r"^-[^\W\d]"), re.compile(r"\w-$")
+_SOME_FORMS, _SOME_SHARE = 4, 0.0008  # from which something is a habit of the treebank
 KNOWN_TOKEN = np.dtype(
     [
         ("as_token", "f4"),  # counts
@@ -25,16 +28,20 @@ KNOWN_TOKEN = np.dtype(
 class Dictionary(NamedTuple):
     lookup: np.ndarray
     entries: np.ndarray  # KNOWN_TOKEN; the last is that of an unknown token
+    edge_hyphens: tuple[bool, bool]  # whether tokens start with one, as "-je", and end so, as "il-"
 
 
-def keys_of(forms: Strings) -> np.ndarray:
+def folded_keys_of(forms: Strings) -> np.ndarray:
     return spell(forms).folded_keys ^ FOLDED_SALT
 
 
 def build_dictionary(forms: Strings, entries: np.ndarray) -> Dictionary:
     entries = np.append(entries, np.zeros(1, KNOWN_TOKEN))
     entries[MISSING]["rule"] = NO_RULE
-    return Dictionary(hash_table(keys_of(forms)), entries)
+    hyphenated = forms.take(np.flatnonzero(forms.contains(b"-"))).tolist()
+    least = max(_SOME_FORMS, _SOME_SHARE * len(forms))
+    starts, ends = (sum(map(bool, map(edge.search, hyphenated))) >= least for edge in _EDGE_HYPHENS)
+    return Dictionary(hash_table(folded_keys_of(forms)), entries, (starts, ends))
 
 
 @helper

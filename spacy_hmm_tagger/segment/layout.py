@@ -1,23 +1,22 @@
 """From decisions about clean characters to a batch of words in the user's own characters."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled.jit import helper, kernel
 from ..data.arrays import owners_of, spans
-from ..data.batch import DOCUMENT, Batch, Multiwords, Texts
+from ..data.batch import DOCUMENT, SENTENCE, Batch, Multiwords, Texts
 from ..data.strings import Strings, join
-from ..orthography.characters import WHITESPACE, properties_of
 from ..orthography.spaces import line_ends
-from .characters import BLANK, EDGE_CODE, Characters
+from .characters import BLANK, EDGE_CODE, ENDS_LINE, Characters
 from .context import Tokens
-from .dictionary import NO_RULE
+from .dictionary import NO_RULE, Dictionary
+from .hyphens import rejoined
 from .multiwords import Expander, place_in
+from .openings import INSIDE
 from .parameters import Rule
-from .sentences import INSIDE
 
 
 class Words(NamedTuple):
@@ -105,19 +104,6 @@ def _with_fixed_texts(
     return words.replaced(rows, join(parts))
 
 
-def _with_single_spaces(strings: Strings) -> Strings:
-    """A token such as "New York" may have a line break in it."""
-    rows = np.flatnonzero(properties_of(strings) & WHITESPACE)
-    spaced = strings.take(rows)
-    rows = rows[
-        spaced.contains(b"\n")
-        | spaced.contains(b"\r")
-        | spaced.contains(b"\t")
-        | spaced.contains(b"  ")
-    ]
-    return strings.replaced(rows, strings.take(rows).map(lambda text: " ".join(text.split())))
-
-
 def _lines(
     raw: Texts, texts: Strings, word_starts: np.ndarray, record_words: np.ndarray
 ) -> np.ndarray | None:
@@ -139,9 +125,15 @@ class Layout(NamedTuple):
     tokens: Tokens
     rules: np.ndarray  # by token
     words: Words
+    has_parted_words: bool
 
     def batch(
-        self, raw: Texts, openings: np.ndarray, expander: Expander, rules: Sequence[Rule]
+        self,
+        raw: Texts,
+        openings: np.ndarray,
+        expander: Expander,
+        rules: Sequence[Rule],
+        dictionary: Dictionary,
     ) -> Batch:
         """`openings` is by token."""
         data, characters, tokens = self.texts.data, self.characters, self.tokens
@@ -168,14 +160,19 @@ class Layout(NamedTuple):
                 form_starts[chosen].repeat(sizes),
                 form_ends[chosen].repeat(sizes),
             )
-        if np.count_nonzero(characters.codes == BLANK) > np.count_nonzero(following == BLANK):
-            words = _with_single_spaces(words)
-            multiwords = multiwords._replace(forms=_with_single_spaces(forms))
+        has_spaces = np.count_nonzero(characters.codes == BLANK) > np.count_nonzero(
+            following == BLANK
+        )
+        if has_spaces or self.has_parted_words:
+            words = rejoined(words, dictionary)
+            multiwords = multiwords._replace(forms=rejoined(forms, dictionary))
 
         first_tokens = np.flatnonzero(openings != INSIDE)
         record_starts = tokens.starts[first_tokens].searchsorted(characters.text_starts)
         sentence_openings = openings[first_tokens].astype(np.int64)
         has_words = np.diff(record_starts) > 0
+        # The edge before a line, unlike that before a paragraph, is marked so.
+        sentence_openings[characters.ends[tokens.starts[first_tokens] - 1] == ENDS_LINE] = SENTENCE
         sentence_openings[record_starts[:-1][has_words]] = DOCUMENT
         if has_words[:1].any():
             sentence_openings[0] = raw.opening
@@ -187,7 +184,7 @@ class Layout(NamedTuple):
             multiwords=multiwords,
             openings=sentence_openings,
             record_starts=record_starts,
-            texts=replace(raw, strings=self.texts),
+            texts=raw,
             origin=raw.origin,
             places=Strings(data, starts, ends),
             lines=_lines(raw, self.texts, starts, sentence_starts[record_starts]),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.strings import Strings
+from ..data.strings import NO_STRINGS, Strings
 from ..errors import require_intact
 from ..orthography.symbols import EDGE, N_SYMBOLS, SPACE
 from ..storage.fields import Packed, SectionReader, SectionWriter
@@ -46,10 +46,12 @@ class SegmenterParameters(NamedTuple):
     forms: Strings
     entries: np.ndarray  # KNOWN_TOKEN, by form
     learnt: Learnt | None  # None if the corpus did not record its spacing
+    abbreviations: Strings = NO_STRINGS  # of its language, without their stops
 
 
 def pack_segmenter(parameters: SegmenterParameters) -> Packed:
-    section, (forms, entries, learnt) = SectionWriter(), parameters
+    section, (forms, entries, learnt, abbreviations) = SectionWriter(), parameters
+    section.strings("abbreviations", abbreviations)
     section.strings("forms", forms)
     for name in _COUNTS:
         section.counts(name, entries[name] + 1)
@@ -120,4 +122,5 @@ def unpack_segmenter(packed: object) -> SegmenterParameters:
     entries["rule"] = section.array("rule", "i2", shape, NO_RULE, n_rules - 1)
     entries["has_rival"] = section.array("has_rival", "u1", shape, most=1)
     entries["word_class"] = section.array("word_class", "u1", shape)
-    return SegmenterParameters(forms, entries, learnt)
+    listed = section.strings("abbreviations") if "abbreviations" in section else NO_STRINGS
+    return SegmenterParameters(forms, entries, learnt, listed)

@@ -1,5 +1,6 @@
 """The stage that turns raw text into sentences of words."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -9,22 +10,28 @@ from ..compiled.hashing import hash_text
 from ..data.arrays import starts_of
 from ..data.batch import Batch, Texts
 from ..data.strings import NO_STRINGS, Strings, join
-from ..orthography.symbols import EDGE, SPACE
+from ..orthography.characters import character_table
+from ..orthography.symbols import EDGE, IDEOGRAPH, SPACE
+from .abbreviations import build_abbreviations, settle_stops
 from .characters import Characters, read_characters
 from .classifier import GAP_SLOT_BITS, GapModel
 from .context import Tokens
 from .correction import correct, habits_of
 from .dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
+from .hyphens import rejoined, with_hyphens
 from .layout import Layout, find_words
+from .lines import AS_NOTHING, Breaks, find_breaks
 from .multiwords import RULE, RULE_WORD, Expander, choose_rules
+from .openings import INSIDE, find_openings
 from .parameters import Learnt, Rule, RuleWord, SegmenterParameters
 from .priors import sentence_prior, token_prior
-from .sentences import INSIDE, find_openings
 from .spacy_tokenizer import SpacyTokenizer
 from .text import NO, YES, Text, analyse
 from .tokens import find_cuts, token_spans
 
 MAX_TEXT_BYTES = 2**30  # at once; callers cut longer texts
+_IDEOGRAPH = re.compile(rb"[\xe4-\xe9]")  # by its first byte
+_RARE = 0.02  # of them for each known form
 
 
 def with_fixed_edges(token_decisions: np.ndarray) -> np.ndarray:
@@ -66,11 +73,16 @@ class Segmenter:
         self, parameters: SegmenterParameters, rules: SpacyTokenizer | None = None
     ) -> None:
         self.parameters, self.rules = parameters, rules
-        forms, entries, learnt = parameters
+        forms, entries, learnt, abbreviations = parameters
         self._learnt = learnt = learnt or _by_priors_alone()
         self._dictionary = build_dictionary(forms, entries)
+        self._abbreviations = build_abbreviations(abbreviations, entries)
         self._habits = habits_of(forms, entries["as_word"]) if rules else None
-        self._tokens = GapModel(learnt.token_decisions, token_prior(), learnt.token_weights)
+        decisions = learnt.token_decisions
+        if not rules and len(_IDEOGRAPH.findall(forms.data)) <= _RARE * len(forms):
+            decisions = decisions.copy()  # with no evidence, a Chinese word is not cut into signs
+            decisions[0, IDEOGRAPH, IDEOGRAPH] = NO
+        self._tokens = GapModel(decisions, token_prior(), learnt.token_weights)
         self._sentences = GapModel(
             learnt.sentence_decisions, sentence_prior(), learnt.sentence_weights
         )
@@ -80,6 +92,7 @@ class Segmenter:
         return Segmenter, (self.parameters, self.rules)
 
     def _cut(self, characters: Characters, text: Text) -> Tokens:
+        settle_stops(text, self._dictionary, self._abbreviations)
         cuts = find_cuts(text, self._tokens, self._dictionary)
         if self.rules:
             self.rules.cut(characters.codes, cuts)
@@ -87,45 +100,59 @@ class Segmenter:
                 correct(text, self._dictionary, self._habits, cuts)
         return Tokens(*token_spans(text.symbols, cuts, characters.starts))
 
-    def _lay_out(self, texts: Strings, spelled_only: bool = False) -> tuple[Layout, Text]:
-        """Find the tokens and words of texts, which must lie in order in their bytes."""
-        if len(texts.data) > MAX_TEXT_BYTES:
+    def _read(self, texts: Texts) -> tuple[Characters, Text, Breaks]:
+        """The texts must lie in order in their bytes."""
+        data = texts.strings.data
+        if len(data) > MAX_TEXT_BYTES:
             raise ValueError(f"a text may have {MAX_TEXT_BYTES:,} bytes at most; split it first")
-        characters = read_characters(texts.spans)
-        text = analyse(characters.codes)
+        breaks = with_hyphens(data, find_breaks(texts), self._dictionary)
+        characters = read_characters(texts.strings.spans, breaks)
+        return characters, analyse(characters.codes), breaks
+
+    def _openings(self, text: Text, tokens: Tokens, line_breaks: str) -> np.ndarray:
+        known = self._sentences, self._dictionary, self._abbreviations, character_table()
+        return find_openings(text, tokens, *known, line_breaks == "sentence")
+
+    def _lay_out(self, texts: Texts, spelled_only: bool = False) -> tuple[Layout, Text]:
+        characters, text, breaks = self._read(texts)
         tokens = self._cut(characters, text)
         if self._learnt.rules:
             rules = choose_rules(text, tokens, self._expander, self._dictionary)
         else:
             rules = np.full(len(tokens.starts), NO_RULE)
         words = find_words(characters, tokens, rules, self._expander, spelled_only)
-        return Layout(texts, characters, tokens, rules, words), text
+        has_parted = bool(len(breaks.kinds)) and AS_NOTHING in breaks.kinds
+        return Layout(texts.strings, characters, tokens, rules, words, has_parted), text
 
     def __call__(self, raw: Texts) -> Batch:
-        layout, text = self._lay_out(
-            raw.strings if raw.strings.codes is None else raw.strings.packed()
-        )
-        openings = find_openings(text, layout.tokens, self._sentences, self._dictionary)
-        return layout.batch(raw, openings, self._expander, self._learnt.rules)
+        layout, text = self._lay_out(raw)
+        openings = self._openings(text, layout.tokens, raw.line_breaks)
+        return layout.batch(raw, openings, self._expander, self._learnt.rules, self._dictionary)
 
-    def written_words(self, data: bytes) -> tuple[np.ndarray, np.ndarray]:
+    def written_words(self, data: bytes, line_breaks: str) -> tuple[np.ndarray, np.ndarray]:
         """The spans of one text's words. A token that its words do not spell stays whole."""
-        texts = Strings(data, np.zeros(1, np.int64), np.array([len(data)]))
-        words = self._lay_out(texts, spelled_only=True)[0].words
+        text = Strings(data, np.zeros(1, np.int64), np.array([len(data)]))
+        words = self._lay_out(Texts(text, line_breaks=line_breaks), spelled_only=True)[0].words
         return words.starts, words.ends
 
-    def split_sentences(self, batch: Batch, is_settled: np.ndarray) -> Batch:
-        """Split ready words by their spacing. No new sentence starts at a word that is settled."""
-        spaces = np.ones(len(batch), bool) if batch.spaces is None else batch.spaces
-        after = Strings.of(["", " ", "\n\n"]).take(np.where(batch.ends_sentence(), 2, spaces))
-        written = join([batch.words, after])
-        characters = read_characters(Strings.of_bytes([written.data]).spans)
-        text, cuts = analyse(characters.codes), np.zeros(len(characters.codes) + 1, bool)
+    def rejoined(self, words: Strings) -> Strings:
+        return rejoined(words, self._dictionary)
+
+    def split_sentences(
+        self, batch: Batch, spaces: Strings, is_settled: np.ndarray, line_breaks: str
+    ) -> Batch:
+        """Split ready words by the spaces after each. No new sentence starts at a settled word."""
+        lasts = np.flatnonzero(batch.ends_sentence())
+        written = join([batch.words, spaces.replaced(lasts, Strings.repeated("\n\n", len(lasts)))])
+        characters, text, _ = self._read(
+            Texts(Strings.of_bytes([written.data]), line_breaks=line_breaks)
+        )
+        cuts = np.zeros(len(characters.codes) + 1, bool)
         visible = np.flatnonzero(text.symbols > SPACE)
         firsts = characters.starts[visible].searchsorted(written.starts)
         cuts[np.append(visible, -1)[firsts]] = True
         tokens = Tokens(*token_spans(text.symbols, cuts[:-1], characters.starts))
-        openings = find_openings(text, tokens, self._sentences, self._dictionary)
+        openings = self._openings(text, tokens, line_breaks)
         opening_bytes = characters.starts[tokens.starts[openings != INSIDE]]
         found = written.ends.searchsorted(opening_bytes, "right")
         starts = np.union1d(batch.sentence_starts, found[~is_settled[found]])

@@ -1,9 +1,8 @@
-"""Decides after each token whether a sentence ends there."""
+"""The classifier that says after each token whether a sentence ends there."""
 
 import numpy as np
 
-from ..compiled.jit import helper, int64, kernel
-from ..data.batch import PARAGRAPH, SENTENCE
+from ..compiled.jit import helper, int64
 from ..orthography.symbols import (
     ABBREVIATION,
     CLOSED_TERMINAL,
@@ -12,14 +11,13 @@ from ..orthography.symbols import (
     IS_TERMINAL,
     LOWER,
     QUOTE,
+    is_alphanumeric,
     symbol_of,
 )
-from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
-from .context import Tokens, glimpse, has_space_before, neighbour, opens_paragraph, see
+from .classifier import PRIOR_WEIGHT, GapModel, add, both, score
+from .context import Tokens, glimpse, has_space_before, neighbour, see
 from .dictionary import Dictionary
-from .text import ASK, YES, Text, is_alphanumeric
-
-INSIDE = -1  # a token that opens nothing
+from .text import ASK, YES, Text
 
 # A sentence's state so far, as bits: its length in bands, then three flags.
 _LENGTH_BANDS = np.searchsorted([1, 2, 3, 5, 8, 14, 30], np.arange(32))
@@ -126,25 +124,20 @@ def sentence_features(
     return len(values)
 
 
-@kernel
-def find_openings(
-    text: Text, tokens: Tokens, model: GapModel, dictionary: Dictionary
-) -> np.ndarray:
-    """What each token opens: INSIDE, SENTENCE or PARAGRAPH."""
-    openings, features = np.empty(len(tokens.starts), np.int8), np.empty(MAX_GAP_FEATURES, np.int32)
-    state = length = 0
-    for token in range(len(openings)):
-        symbol = int64(text.symbols[tokens.starts[token]])
-        if opens_paragraph(text, tokens, token):
-            openings[token] = PARAGRAPH
-        else:
-            gap = has_space_before(tokens, token), closing_symbol(text, tokens, token - 1), symbol
-            is_end = model.decisions[gap] == YES
-            if model.decisions[gap] == ASK:
-                n = sentence_features(text, tokens, dictionary, token - 1, state, 0.0, features)
-                prior = PRIOR_WEIGHT * (2 * model.prior[gap] - 1)
-                is_end = score(model.weights, features, n) + prior > 0
-            openings[token] = SENTENCE if is_end else INSIDE
-        length = length + 1 if openings[token] == INSIDE else 1
-        state = advance(state, length, symbol)
-    return openings
+@helper
+def model_ends(
+    text: Text,
+    tokens: Tokens,
+    model: GapModel,
+    dictionary: Dictionary,
+    token: int,
+    state: int,
+    features: np.ndarray,
+) -> bool:
+    """Whether the model ends a sentence before a token."""
+    symbol = int64(text.symbols[tokens.starts[token]])
+    gap = has_space_before(tokens, token), closing_symbol(text, tokens, token - 1), symbol
+    if model.decisions[gap] != ASK:
+        return model.decisions[gap] == YES
+    n = sentence_features(text, tokens, dictionary, token - 1, state, 0.0, features)
+    return score(model.weights, features, n) + PRIOR_WEIGHT * (2 * model.prior[gap] - 1) > 0

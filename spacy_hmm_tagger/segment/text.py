@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiled.hashing import extend
 from ..compiled.jit import helper, int64, kernel
-from ..orthography.addresses import find_address
+from ..orthography.ascii import Codes
 from ..orthography.characters import character, character_table
 from ..orthography.symbols import (
     DIGIT,
@@ -22,13 +22,16 @@ from ..orthography.symbols import (
     N_CONNECTORS,
     PICTURE,
     SPACE,
+    UPPER,
+    is_alphanumeric,
 )
+from ..orthography.wholes import find_whole
 from .characters import EDGE_CODE, EDGE_WIDTH
 
 # What is known of a gap.
 ASK, NO, YES = range(3)
 
-_STOP, _COLON, _AT = b".:@"
+_COMMA, _AMPERSAND, _UNDERSCORE = b",&_"
 _NON_JOINER, _JOINER = 0x200C, 0x200D
 _TAGS_AND_SELECTORS = 0xE0  # the high bits of their code points
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = 0x1F1E6, 0x1F1FF
@@ -39,11 +42,7 @@ class Text(NamedTuple):
     hashes: np.ndarray  # of each prefix of those
     symbols: np.ndarray
     forced: np.ndarray  # by gap: whether a token ends there; mostly ASK
-
-
-@helper
-def is_alphanumeric(symbol: int) -> bool:
-    return LOWER <= symbol <= DIGIT
+    marks: np.ndarray  # the places of the characters that are no letters, digits or spaces
 
 
 @helper
@@ -67,47 +66,70 @@ def _attach(text: Text, i: int) -> None:
 
 
 @helper
-def _is_final_stop(text: Text, i: int) -> bool:
-    """Whether a paragraph ends with a word and its full stop. "U.S." is left to the model."""
-    if text.symbols[i + 1] != EDGE or not is_alphanumeric(text.symbols[i - 1]):
-        return False
-    return text.symbols[i - 1] == DIGIT or text.folded[i - 2] != _STOP
+def keep_whole(text: Text, start: int, end: int) -> None:
+    for inner in range(start + 1, end):
+        text.forced[inner] = NO
+    text.forced[start] = text.forced[end + (text.symbols[end] == SPACE)] = YES
+
+
+@helper
+def _is_cased_or_digit(symbol: int) -> bool:
+    return symbol == LOWER or symbol == UPPER or symbol == DIGIT
+
+
+@helper
+def _join_name(text: Text, i: int) -> int:
+    """Digits after a letter make a name, as in "H1N1"; "10am" and "14h30" are left open."""
+    start = end = i
+    while _is_cased_or_digit(text.symbols[start - 1]):
+        start -= 1
+    while _is_cased_or_digit(text.symbols[end]):
+        end += 1
+    is_measure = text.symbols[start] == DIGIT and text.symbols[i - 2] == DIGIT
+    for inner in range(start + 1, start if is_measure else end):
+        text.forced[inner] = NO
+    return end
 
 
 @kernel
 def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     n = len(codes)
-    folded, hashes = np.empty(n, np.int32), np.empty(n + 1, np.int64)
-    text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8))
-    marks, n_marks = np.empty(n, np.int32), 0
-    hashed = hashes[0] = 0
+    folded, hashes, marks = np.empty(n, np.int32), np.empty(n + 1, np.int64), np.empty(n, np.int32)
+    text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8), marks)
+    digits, n_marks, n_digits = np.empty(n, np.int32), 0, 0
+    hashed = hashes[0] = symbol = 0
     for i in range(n):
-        code = int64(codes[i])
+        code, follows_letter = int64(codes[i]), (symbol == LOWER) | (symbol == UPPER)
         symbol = EDGE if code == EDGE_CODE else int64(character(table, code)["symbol"])
         text.folded[i] = code + character(table, code)["fold"]
         hashed = hashes[i + 1] = extend(hashed, text.folded[i])
         text.symbols[i], text.forced[i] = symbol, ASK
-        marks[n_marks] = i
-        n_marks += symbol >= FIRST_CONNECTOR
         if code >= 0x80:
             _attach(text, i)
+            symbol = int64(text.symbols[i])
+        marks[n_marks] = digits[n_digits] = i
+        n_marks += symbol > DIGIT
+        n_digits += follows_letter & (symbol == DIGIT)
 
-    floor = EDGE_WIDTH  # where the last address ended
+    floor = 0  # where the last name or whole token ended
+    for i in digits[:n_digits]:
+        floor = _join_name(text, i) if i >= floor else floor
+    floor = EDGE_WIDTH
     for i in marks[:n_marks]:
-        code, left, right = text.folded[i], text.symbols[i - 1], text.symbols[i + 1]
-        is_connector = text.symbols[i] < FIRST_CONNECTOR + N_CONNECTORS
+        left, right = text.symbols[i - 1], text.symbols[i + 1]
+        is_connector = FIRST_CONNECTOR <= text.symbols[i] < FIRST_CONNECTOR + N_CONNECTORS
         if is_connector and is_alphanumeric(left) and is_alphanumeric(right):
             text.symbols[i] += IN_NUMBER if left == right == DIGIT else IN_WORD
-        if i >= floor and (code == _STOP or code == _COLON or code == _AT):
-            start, end = find_address(text.folded, table, i, floor)
+        if codes[i] == _UNDERSCORE and is_alphanumeric(left) and is_alphanumeric(right):
+            text.forced[i] = text.forced[i + 1] = NO
+        if i >= floor and codes[i] != _COMMA:
+            start, end = find_whole(Codes(codes, table), i, floor)
             if start < end:
-                for inner in range(start + 1, end):
-                    text.forced[inner] = NO
-                text.forced[start] = text.forced[end] = YES
+                keep_whole(text, start, end)
+                if start == floor and codes[start] == _AMPERSAND:  # two may stand for one mark
+                    text.forced[start] = ASK
                 floor = end
-            elif code == _STOP and _is_final_stop(text, i):
-                text.forced[i] = YES
-    return text
+    return Text(folded, hashes, text.symbols, text.forced, marks[:n_marks])
 
 
 def analyse(codes: np.ndarray) -> Text:

@@ -1,17 +1,25 @@
-"""Decides at each gap whether a token ends there. See Neubig, Nakata and Mori (2011)."""
+"""Decides at each gap whether a token ends there. See Neubig, Nakata and Mori (2011).
+
+The *core* of a run between spaces is the run less the marks at its ends. A gap inside a core sees
+only the core, as if between two unknown words, so a word is cut alike wherever it stands.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled.hashing import extend, part_hash
 from ..compiled.jit import helper, int64, kernel
-from ..orthography.symbols import EDGE, SPACE
+from ..orthography.symbols import DIGIT, EDGE, IDEOGRAPH, KATAKANA, LOWER, SPACE, is_alphanumeric
+from .characters import BLANK
 from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
 from .dictionary import Dictionary, entry_of, frequency_band
-from .text import ASK, NO, YES, Text, is_alphanumeric, left_of
+from .text import ASK, NO, YES, Text, left_of
 
 _REACH = 3  # characters to each side, for the n-grams
 _MAX_RUN = 12  # characters to each side, for the runs
 _MAX_PIECES, _MAX_TOKEN = 3, 24  # how far to each side known tokens are looked for
+_APOSTROPHE, _STOP, _HYPHEN = b"'.-"
 SCRATCH = 2 * (_MAX_PIECES + 1)
 
 # The names of the features start here, by group.
@@ -27,7 +35,54 @@ def decision_at(text: Text, decisions: np.ndarray, gap: int) -> int:
 
 
 @helper
-def _add_ngrams(text: Text, gap: int, features: np.ndarray, n: int) -> int:
+def core_of(text: Text, at: int) -> tuple[int, int, int]:
+    """Of the run that holds a character: its core's start and end, and its own end."""
+    start = end = at
+    while text.symbols[start - 1] > SPACE:
+        start -= 1
+    while text.symbols[end] > SPACE:
+        end += 1
+    run_end = end
+    while start < end and not is_alphanumeric(text.symbols[start]):
+        start += 1
+    while start < end and not is_alphanumeric(text.symbols[end - 1]):
+        end -= 1
+    return start, end, run_end
+
+
+class View(NamedTuple):
+    """The characters that a gap may see."""
+
+    start: int
+    end: int
+
+
+@helper
+def _is_unspaced(symbol: int) -> bool:
+    return KATAKANA <= symbol <= IDEOGRAPH
+
+
+@helper
+def view_of(text: Text, gap: int, start: int, end: int) -> View:
+    """`start` and `end` are those of its run's core."""
+    is_spaced_script = not _is_unspaced(text.symbols[gap - 1]) and not _is_unspaced(
+        text.symbols[gap]
+    )
+    return (
+        View(start, end) if start < gap < end and is_spaced_script else View(0, len(text.symbols))
+    )
+
+
+@helper
+def _seen(text: Text, view: View, at: int) -> tuple[int, int]:
+    """A character and its symbol."""
+    if view.start <= at < view.end:
+        return int64(text.folded[at]), int64(text.symbols[at])
+    return (BLANK, SPACE) if at == view.start - 1 or at == view.end else (0, LOWER)
+
+
+@helper
+def _add_ngrams(text: Text, view: View, gap: int, features: np.ndarray, n: int) -> int:
     """Of up to three characters, and of up to four symbols."""
     left = left_of(text, gap)
     for first in range(2 * _REACH):
@@ -35,8 +90,8 @@ def _add_ngrams(text: Text, gap: int, features: np.ndarray, n: int) -> int:
         for size in range(1, min(4, 2 * _REACH - first) + 1):
             place = first + size - 1 - _REACH
             at = gap + place if place >= 0 else left + 1 + place
-            characters = extend(characters, text.folded[at])
-            symbols = extend(symbols, text.symbols[at])
+            code, symbol = _seen(text, view, at)
+            characters, symbols = extend(characters, code), extend(symbols, symbol)
             if size < 4:
                 n = add(features, n, _CHARACTERS + 8 * first + size, characters)
             if size > 1:
@@ -45,18 +100,18 @@ def _add_ngrams(text: Text, gap: int, features: np.ndarray, n: int) -> int:
 
 
 @helper
-def _read_run(text: Text, at: int, step: int) -> tuple[int, int, int, int]:
+def _read_run(text: Text, view: View, at: int, step: int) -> tuple[int, int, int, int]:
     """Going from a character to the next space: its text, its shape, the text up to the end of
     the first word on the way, and the symbol beyond the space."""
     run = shape = word = 0
     previous, in_word, past_word = -1, False, False
     for _ in range(_MAX_RUN):
-        symbol = int64(text.symbols[at])
+        code, symbol = _seen(text, view, at)
         if symbol <= SPACE:
-            return run, shape, word, int64(text.symbols[at + step]) if symbol == SPACE else EDGE
+            return run, shape, word, _seen(text, view, at + step)[1] if symbol == SPACE else EDGE
         past_word |= in_word and not is_alphanumeric(symbol)
         in_word |= is_alphanumeric(symbol)
-        run = extend(run, text.folded[at])
+        run = extend(run, code)
         word = word if past_word else run
         shape = shape if symbol == previous else extend(shape, symbol)
         previous, at = symbol, at + step
@@ -64,10 +119,10 @@ def _read_run(text: Text, at: int, step: int) -> tuple[int, int, int, int]:
 
 
 @helper
-def _add_runs(text: Text, gap: int, features: np.ndarray, n: int) -> int:
+def _add_runs(text: Text, view: View, gap: int, features: np.ndarray, n: int) -> int:
     left = left_of(text, gap)
-    left_run, left_shape, left_word, _ = _read_run(text, left, -1)
-    right_run, right_shape, right_word, beyond = _read_run(text, gap, 1)
+    left_run, left_shape, left_word, _ = _read_run(text, view, left, -1)
+    right_run, right_shape, right_word, beyond = _read_run(text, view, gap, 1)
     name, near_left, near_right = _RUNS + 20 * (gap - left), text.folded[left], text.folded[gap]
     n = add(features, n, name, both(left_run, text.symbols[gap]))
     n = add(features, n, name + 1, both(right_run, text.symbols[left]))
@@ -83,12 +138,15 @@ def _add_runs(text: Text, gap: int, features: np.ndarray, n: int) -> int:
 
 
 @helper
-def _find_limits(text: Text, decisions: np.ndarray, gap: int, step: int, limits: np.ndarray) -> int:
+def _find_limits(
+    text: Text, view: View, decisions: np.ndarray, gap: int, step: int, limits: np.ndarray
+) -> int:
     """List the nearest gaps to one side at which a token may end. Returns how many."""
     n, at = 0, gap + step
     while n < _MAX_PIECES and abs(at - gap) <= _MAX_TOKEN:
-        if text.symbols[at] != SPACE:
-            decision = YES if text.symbols[at] == EDGE else decision_at(text, decisions, at)
+        is_outermost = at == view.start or at == view.end or text.symbols[at] == EDGE
+        if is_outermost or text.symbols[at] != SPACE:
+            decision = YES if is_outermost else decision_at(text, decisions, at)
             limits[n] = at
             n += decision != NO
             if decision == YES:
@@ -103,7 +161,7 @@ def _band(
 ) -> int:
     """How well the token from one gap to another is known."""
     count = entry_of(dictionary, part_hash(text.hashes, start, left_of(text, stop) + 1))["as_token"]
-    is_own = own > 0 and gold[start] and gold[stop]
+    is_own = own > 0 and gold[start] and (gold[stop] or text.symbols[stop] == SPACE)
     for inner in range(start + 1, stop if is_own else 0):
         is_own &= not gold[inner]
     return frequency_band(count - own * is_own)
@@ -112,6 +170,7 @@ def _band(
 @helper
 def gap_features(
     text: Text,
+    view: View,
     decisions: np.ndarray,
     dictionary: Dictionary,
     gap: int,
@@ -124,14 +183,14 @@ def gap_features(
 
     There `own` is the example's count, which does not make its own tokens known.
     """
-    n = _add_runs(text, gap, features, _add_ngrams(text, gap, features, 0))
+    n = _add_runs(text, view, gap, features, _add_ngrams(text, view, gap, features, 0))
     starts, stops = scratch[: SCRATCH // 2], scratch[SCRATCH // 2 :]
-    n_starts = _find_limits(text, decisions, gap, -1, starts)
-    n_stops = _find_limits(text, decisions, gap, 1, stops)
+    n_starts = _find_limits(text, view, decisions, gap, -1, starts)
+    n_stops = _find_limits(text, view, decisions, gap, 1, stops)
     ending = starting = across = 0  # the longest known token of each kind, and its band
     so_far = _MAX_PIECES  # pieces back to the last cut
     for k in range(n_starts - 1, -1, -1):
-        so_far = k if cuts[starts[k]] else so_far
+        so_far = k if cuts[starts[k]] or starts[k] == view.start else so_far
     for k in range(n_stops):
         band = _band(text, dictionary, gap, stops[k], cuts, own)
         n = add(features, n, _KNOWN, 4 * k + band)
@@ -151,20 +210,65 @@ def gap_features(
     return add(features, n, _KNOWN + 8, both(so_far, text.folded[gap]))
 
 
+@helper
+def _free_mark(
+    text: Text, model: GapModel, dictionary: Dictionary, cuts: np.ndarray, i: int, step: int
+) -> None:
+    """Cut marks off the edge of an unknown token. They start at i, and lead away by `step`."""
+    outer, inner = i, i - step
+    while (
+        text.symbols[outer + step] > DIGIT
+        and not cuts[max(outer, outer + step)]
+        and abs(outer - i) < _MAX_TOKEN
+    ):
+        outer += step
+    beyond = outer + step
+    if text.symbols[beyond] > SPACE and not cuts[max(outer, beyond)]:
+        return  # they join two parts of the token
+    while text.symbols[beyond] > DIGIT and abs(beyond - i) < _MAX_TOKEN:
+        beyond += step
+    is_inside = is_alphanumeric(text.symbols[beyond])
+    while (
+        text.symbols[inner - step] > SPACE
+        and not cuts[max(inner, inner - step)]
+        and abs(inner - i) < _MAX_TOKEN
+    ):
+        inner -= step
+    while not is_alphanumeric(text.symbols[inner]):
+        inner += step
+    gap, start, end = max(i, i - step), min(inner, outer), max(inner, outer) + 1
+    is_one_stop = text.folded[i] == _STOP and outer == i
+    is_usual = is_one_stop if step > 0 else text.symbols[i + 1] == DIGIT
+    is_usual |= decision_at(text, model.decisions, gap) == NO
+    is_known = entry_of(dictionary, part_hash(text.hashes, start, end))["as_token"] > is_inside
+    cuts[gap] = not is_known and (is_inside or not is_usual)
+
+
 @kernel
 def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray:
     """Marks the characters at which a token starts."""
     cuts = np.empty(len(text.symbols), np.bool_)
     features, scratch = np.empty(MAX_GAP_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
-    cuts[0] = False
+    cuts[0], start, end, run_end = False, 0, 0, 0
     for gap in range(1, len(cuts)):
         decision = decision_at(text, model.decisions, gap)  # NO at a space or an edge
         cuts[gap] = decision == YES
         if decision == ASK:
-            n = gap_features(text, model.decisions, dictionary, gap, cuts, 0.0, features, scratch)
-            left = left_of(text, gap)
+            if gap >= run_end:
+                start, end, run_end = core_of(text, gap)
+            view, left = view_of(text, gap, start, end), left_of(text, gap)
+            n = gap_features(
+                text, view, model.decisions, dictionary, gap, cuts, 0.0, features, scratch
+            )
             usual = model.prior[gap - 1 - left, text.symbols[left], text.symbols[gap]]
             cuts[gap] = score(model.weights, features, n) + PRIOR_WEIGHT * (2 * usual - 1) > 0
+    for i in text.marks:
+        for step in (-1, 1):
+            gap = max(i, i - step)
+            is_open = not cuts[gap] and text.forced[gap] == ASK and text.folded[i] != _APOSTROPHE
+            is_habit = text.folded[i] == _HYPHEN and dictionary.edge_hyphens[int64(step > 0)]
+            if is_open and not is_habit and is_alphanumeric(text.symbols[i - step]):
+                _free_mark(text, model, dictionary, cuts, i, step)
     return cuts
 
 

@@ -63,7 +63,7 @@ def test_xml_becomes_vertical_with_sentences(cli):
     assert ["".join(s.itertext()).split()[::3] for s in sentences] == [
         ["Geese"],
         ["We", "book", "R&D", "."],
-        ["It", "is", "<", "b", ">", "."],
+        ["It", "is", "<b>", "."],
     ]
     assert first_cells(tagged)[:3] == ['<t id="1">', "<head>", "<s>"]
 

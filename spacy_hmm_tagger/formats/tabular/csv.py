@@ -101,11 +101,13 @@ def _misfit(top: Header, source: Source, line: int) -> ValueError:
     return source.error(line, f'{cause}; a cell with {top.delimiter!r} or " in it needs quotes')
 
 
-def _read_texts(rows: Iterator[tuple[int, list[str]]], top: Header) -> Iterator[Input]:
+def _read_texts(
+    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
+) -> Iterator[Input]:
     """An empty line is no row, unless the texts are the only column."""
     place, is_alone = top.text_place or 0, len(top.cells) == 1
     texts = ("".join(row[place : place + 1]) for _, row in rows if row or is_alone)
-    return text_batches(texts)
+    return text_batches(texts, source.reading.line_breaks)
 
 
 def _unescaped(column: Strings) -> Strings:
@@ -154,7 +156,9 @@ def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> I
     every = chain.from_iterable(parts)
     every = chain((line.removeprefix("\ufeff") for line in islice(every, 1)), every)
     rows = _numbered_rows(islice(every, top.n_lines, None), top, source)
-    return _read_words(rows, top, source) if top.text_place is None else _read_texts(rows, top)
+    return (
+        _read_words(rows, top, source) if top.text_place is None else _read_texts(rows, top, source)
+    )
 
 
 def read(source: Source) -> Iterator[Input]:

@@ -49,7 +49,7 @@ def _read_texts(file: "pq.ParquetFile", name: str, source: Source) -> Iterator[I
     arrow = on_demand("pyarrow")
     parts = (arrow.table(part) for part in file.iter_batches(_TEXTS_AT_ONCE, columns=[name]))
     texts = (text for part in parts for text in _strings(part, 0, source).tolist())
-    return text_batches(texts)
+    return text_batches(texts, source.reading.line_breaks)
 
 
 def _read_words(file: "pq.ParquetFile", source: Source) -> Iterator[Batch]:

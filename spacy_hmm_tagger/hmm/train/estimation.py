@@ -10,7 +10,7 @@ from ..recipe import Recipe
 from ..relatives import MAX_RELATED_WORDS
 from ..states import BOUNDARY
 from ..tagger import Description, Tagger
-from ..unknown.model import build_unknown_word_model
+from ..unknown.model import build_unknown_word_model, labels_for_marks
 from ..vocabulary import build_vocabulary
 from .corpus import UNKNOWN, Corpus, settle
 from .counts import SPLITTABLE_WEIGHT, TagCounts
@@ -40,8 +40,10 @@ def _estimate_lexicalised(corpus: Corpus, trigram: bool) -> LexicalisedParameter
     )
 
     words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states), states)
-    class_weights, suffix_shares = fit_classes(words, corpus.labels), fit_suffixes(words)
-    lists = list_candidates(words, build_unknown_word_model(class_weights, suffix_shares, states))
+    for_marks = labels_for_marks(corpus.labels, known, states)
+    class_weights, suffix_shares = fit_classes(words, corpus.labels, for_marks), fit_suffixes(words)
+    model = build_unknown_word_model(class_weights, suffix_shares, states, for_marks)
+    lists = list_candidates(words, model)
     return LexicalisedParameters(
         states,
         count_transitions(corpus, states, entry_states, trigram),

@@ -60,7 +60,9 @@ def _rounded(weights: np.ndarray) -> np.ndarray:
     return in_steps(weights[1:], WEIGHT_STEPS)
 
 
-def fit_classes(known: TrainingWords, labels: Sequence[Label]) -> ClassWeights:
+def fit_classes(
+    known: TrainingWords, labels: Sequence[Label], for_marks: np.ndarray
+) -> ClassWeights:
     """P(class | spelling), with one example for each word type, so mostly rare words."""
     forms = sample_of(np.arange(known.n_forms))
     folded = known.tokens["folded"][forms]
@@ -79,7 +81,7 @@ def fit_classes(known: TrainingWords, labels: Sequence[Label]) -> ClassWeights:
     label_values, value_weights = fit_values(known, labels, forms, examples, len(slots) + 1)
     value_weights = _rounded(value_weights)
     useful = weights.any(1) | value_weights.any(1)
-    signs = fit_signs(known, labels)
+    signs = fit_signs(known, labels, for_marks)
     return ClassWeights(
         known.endings, slots[useful], weights[useful], label_values, value_weights[useful], signs
     )

@@ -1,5 +1,7 @@
 """The tables of the unknown-word model."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +10,17 @@ from ...compiled.hashing import hash_table, hash_text
 from ...compiled.instructions import LANES, padded
 from ...compiled.jit import helper, kernel
 from ...compiled.sets import SET_BITS, number_of, numbering
+from ...data.labels import Label
 from ...data.strings import Strings
 from ...learning.backoff import Backoff, build_backoff
-from ..parameters import ClassWeights, SuffixShares
+from ..parameters import ClassWeights, KnownWords, SuffixShares
 from ..states import States
 from ..vocabulary import Vocabulary
 from .features import MAX_FEATURES, OUTLINE_SIZE, SLOT_BITS, SLOT_MASK, find_features, outline_word
 
 WEIGHT_STEPS = 16  # stored weights and costs count in this many steps to a nat
 MAX_WEIGHT_ROWS = 2**16 - 1
+_LETTER_OR_DIGIT = re.compile(r"^(?!-[LR].B-$).*[^\W_]")  # Penn spells its brackets
 
 
 class UnknownWordModel(NamedTuple):
@@ -31,6 +35,8 @@ class UnknownWordModel(NamedTuple):
     contexts: np.ndarray  # a numbering of (suffix, class); the last row is empty
     suffix_labels: Backoff
     sign_shares: np.ndarray  # (kind of sign, label)
+    for_marks: np.ndarray  # by label: whether it is one of punctuation or symbols
+    suits: np.ndarray  # (whether a word is marks alone, class): 1 if the class may have it
     capital_rates: np.ndarray
     state_label: np.ndarray
     state_class: np.ndarray
@@ -42,8 +48,24 @@ def ending_table(endings: Strings) -> np.ndarray:
     return np.array(rows, np.int64).reshape(-1, 2)
 
 
+def labels_for_marks(labels: Sequence[Label], words: KnownWords, states: States) -> np.ndarray:
+    """By their UPOS; or, where there is none, by whether most of their tokens are marks alone."""
+    if any(label.pos for label in labels):
+        return np.array([label.pos in ("PUNCT", "SYM") for label in labels])
+    are_marks = ~words.forms.test(_LETTER_OR_DIGIT.search)[words.entry_forms]
+    own = states.state_label[words.entry_states]
+    return np.bincount(own, words.entry_counts * (2 * are_marks - 1), len(labels)) > 0
+
+
+def _suits(for_marks: np.ndarray, states: States) -> np.ndarray:
+    table = np.zeros((2, states.n_classes), np.uint8)
+    table[for_marks[1:].astype(int), states.label_class[1:]] = 1
+    table[~table.any(1), 1:] = 1  # a corpus may have no marks, or nothing else
+    return table
+
+
 def build_unknown_word_model(
-    classes: ClassWeights, suffixes: SuffixShares, states: States
+    classes: ClassWeights, suffixes: SuffixShares, states: States, for_marks: np.ndarray
 ) -> UnknownWordModel:
     n_classes, n_values = states.n_classes, classes.value_weights.shape[1]
     weights = np.zeros(
@@ -63,6 +85,8 @@ def build_unknown_word_model(
         contexts=numbering(rows << SET_BITS | contexts % 2**SET_BITS, len(keys) + 1),
         suffix_labels=build_backoff(suffixes.labels),
         sign_shares=classes.sign_shares,
+        for_marks=for_marks,
+        suits=_suits(for_marks, states),
         capital_rates=suffixes.capital_rates,
         state_label=states.state_label.astype(np.uint16),
         state_class=states.state_class.astype(np.uint8),

@@ -11,6 +11,7 @@ from ...data.tally import Tally
 from ...errors import require_intact
 from ...learning.choices import Regularisation
 from ...orthography.spelling import fold_case
+from ..abbreviations import abbreviations_of
 from ..dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
 from ..parameters import Learnt, SegmenterParameters
 from ..segmenter import Segmenter, build_expander
@@ -45,7 +46,8 @@ def build_segmenter(
     entries = np.zeros(len(folded), KNOWN_TOKEN)
     entries["as_token"] = entries["as_word"] = folded.counts
     entries["rule"] = NO_RULE
-    return Segmenter(SegmenterParameters(folded.strings, entries, None), SpacyTokenizer(lang))
+    parameters = SegmenterParameters(folded.strings, entries, None, abbreviations_of(lang))
+    return Segmenter(parameters, SpacyTokenizer(lang))
 
 
 class _Readings:
@@ -89,7 +91,9 @@ def _records_spacing(examples: WindowText, tokens: Tally) -> bool:
     )
 
 
-def fit_segmenter(counts: SegmentCounts, classes: Mapping[str, int]) -> SegmenterParameters | None:
+def fit_segmenter(
+    counts: SegmentCounts, classes: Mapping[str, int], lang: str
+) -> SegmenterParameters | None:
     """`classes` has the commonest class of each case-folded word. None for lack of spacing."""
     if not len(counts.windows):
         return None
@@ -136,4 +140,4 @@ def fit_segmenter(counts: SegmentCounts, classes: Mapping[str, int]) -> Segmente
         n_general,
         fit_weights(_FOR_RULES, unknown, rival_choices(examples, dictionary)),
     )
-    return SegmenterParameters(Strings.of(forms), entries, learnt)
+    return SegmenterParameters(Strings.of(forms), entries, learnt, abbreviations_of(lang))

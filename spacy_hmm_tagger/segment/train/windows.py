@@ -23,7 +23,7 @@ from ..priors import sentence_prior, token_prior
 from ..segmenter import with_fixed_edges
 from ..sentences import closing_symbol, sentence_features
 from ..text import ASK, Text, analyse
-from ..tokens import SCRATCH, gap_features, token_spans
+from ..tokens import SCRATCH, core_of, gap_features, token_spans, view_of
 from .counts import (
     EDGE_MARK,
     ENDS_SPACED,
@@ -140,7 +140,9 @@ def _gap_features(
     scratch = np.empty(SCRATCH, np.int64)
     for i in range(len(gaps)):
         own = features[starts[i] :]
-        n = gap_features(text, decisions, dictionary, gaps[i], cuts, counts[i], own, scratch)
+        start, end, _ = core_of(text, gaps[i])
+        view = view_of(text, gaps[i], start, end)
+        n = gap_features(text, view, decisions, dictionary, gaps[i], cuts, counts[i], own, scratch)
         starts[i + 1] = starts[i] + n
     return starts, features
 

@@ -1,0 +1,288 @@
+"""Finds where sentences open: by the classifier, within rules that hold in every language."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled.hashing import part_hash
+from ..compiled.jit import helper, int64, kernel
+from ..data.batch import PARAGRAPH, SENTENCE
+from ..orthography.ascii import Codes
+from ..orthography.symbols import (
+    CLOSING,
+    COMMA,
+    EDGE,
+    IS_TERMINAL,
+    LETTER,
+    LOWER,
+    QUOTE,
+    SPACE,
+    UPPER,
+    is_alphanumeric,
+    marked,
+)
+from ..orthography.wholes import breaks_line
+from .abbreviations import SHORT_WORD, Abbreviations, is_abbreviation, is_common_word
+from .classifier import MAX_GAP_FEATURES, GapModel
+from .context import Tokens, has_space_before, opens_paragraph
+from .dictionary import Dictionary, entry_of
+from .sentences import advance, model_ends
+from .text import Text
+
+INSIDE = -1  # a token that opens nothing
+_LONGEST_ASIDE, _LONGEST_LABEL = 60, 7  # tokens, in brackets
+_LONGEST_GREETING = 3  # words
+_FIRST_LETTER = 1000  # as an item's number
+_STOP, _LESS, _GREATER, _STRAIGHT_QUOTE, _APOSTROPHE, _ZERO = b".<>\"'0"
+_OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = b"()[]"
+_LEFT_GUILLEMET, _RIGHT_GUILLEMET, _BULLET, _HYPHEN_BULLET, _ELLIPSIS = map(ord, "«»•⁃…")
+_CONTINUES = IS_TERMINAL | marked(CLOSING, marks=")]},;")
+
+
+class _Paragraph(NamedTuple):
+    text: Text
+    tokens: Tokens
+    stop: int  # the token after its last
+
+
+@helper
+def _first(p: _Paragraph, token: int) -> int:
+    """A token's first character; 0 beyond the paragraph."""
+    return int64(p.text.folded[p.tokens.starts[token]]) if token < p.stop else 0
+
+
+@helper
+def _symbol(p: _Paragraph, token: int) -> int:
+    return int64(p.text.symbols[p.tokens.starts[token]]) if token < p.stop else EDGE
+
+
+@helper
+def _is_bullet(code: int) -> bool:
+    return code == _BULLET or code == _HYPHEN_BULLET
+
+
+@helper
+def _is_tag(p: _Paragraph, token: int) -> bool:
+    start, end = p.tokens.starts[token], p.tokens.ends[token]
+    return p.text.folded[start] == _LESS and p.text.folded[end - 1] == _GREATER and end - start > 2
+
+
+@helper
+def _has_word(p: _Paragraph, token: int) -> bool:
+    for at in range(p.tokens.starts[token], p.tokens.ends[token]):
+        if is_alphanumeric(p.text.symbols[at]):
+            return not _is_tag(p, token)
+    return False
+
+
+@helper
+def _closes_quote(p: _Paragraph, token: int, in_quotes: bool) -> Any:
+    """By what it touches; or, if it is free on both sides as in French, by what is open."""
+    code = _first(p, token)
+    is_quote = _symbol(p, token) == QUOTE or code == _STRAIGHT_QUOTE or code == _APOSTROPHE
+    if not is_quote or _has_word(p, token):
+        return False
+    is_free = token + 1 == p.stop or has_space_before(p.tokens, token + 1)
+    is_free = is_free or _CONTINUES[_symbol(p, token + 1)]
+    if not has_space_before(p.tokens, token):
+        return is_free or in_quotes
+    may_close = _symbol(p, token) == QUOTE and code != _LEFT_GUILLEMET
+    return is_free and (code == _RIGHT_GUILLEMET or in_quotes and may_close)
+
+
+@helper
+def _bracket_end(p: _Paragraph, token: int) -> int:
+    """The token that closes the bracket which a token opens, if it is near; or else 0."""
+    opener, depth = _first(p, token), 0
+    if opener != _OPEN and opener != _OPEN_SQUARE:
+        return 0
+    closer = _CLOSE if opener == _OPEN else _CLOSE_SQUARE
+    for other in range(token, min(token + _LONGEST_ASIDE, p.stop)):
+        depth += (_first(p, other) == opener) - (_first(p, other) == closer)
+        if depth == 0:
+            return other
+    return 0
+
+
+@helper
+def _number_at(p: _Paragraph, token: int) -> tuple[int, int]:
+    """Of a list's marker such as "2)", "(2)" or "b.": its number, and the token after it; or 0."""
+    if token >= p.stop:
+        return 0, 0
+    folded, at, number = p.text.folded, p.tokens.starts[token], 0
+    at += folded[at] == _OPEN
+    while 0 <= folded[at] - _ZERO <= 9 and number < 100:
+        at, number = at + 1, 10 * number + folded[at] - _ZERO
+    if number == 0 and p.text.symbols[at] == LOWER and folded[at] < 128:
+        at, number = at + 1, _FIRST_LETTER + folded[at]
+    is_marker = folded[at] == _CLOSE or folded[at] == _STOP
+    at += folded[at] == _STOP and folded[at + 1] == _CLOSE
+    if not is_marker or p.text.symbols[at + 1] != SPACE:
+        return 0, 0
+    while token < p.stop and p.tokens.starts[token] <= at:
+        token += 1
+    return number, token
+
+
+@helper
+def _ends_with_terminal(p: _Paragraph, token: int) -> bool:
+    return IS_TERMINAL[p.text.symbols[p.tokens.ends[token] - 1]]
+
+
+@helper
+def _ends_with_ellipsis(p: _Paragraph, token: int) -> bool:
+    end = p.tokens.ends[token]
+    folded = p.text.folded
+    return folded[end - 1] == _ELLIPSIS or folded[end - 3] == folded[end - 1] == _STOP
+
+
+@helper
+def _is_plain_end(p: _Paragraph, dictionary: Dictionary, known: Abbreviations, token: int) -> bool:
+    """Whether one terminal mark, and no abbreviation's, comes before a token."""
+    start, end = p.tokens.starts[token - 2], p.tokens.ends[token - 2]
+    is_one_mark = p.tokens.ends[token - 1] == end + 1 and _ends_with_terminal(p, token - 1)
+    if not is_one_mark or _ends_with_ellipsis(p, token - 1):
+        return False
+    if not is_alphanumeric(p.text.symbols[start]):
+        return not _ends_with_terminal(p, token - 2)
+    is_known = entry_of(dictionary, part_hash(p.text.hashes, start, end))["as_token"] > 0
+    if _first(p, token - 1) == _STOP:
+        is_word = end - start > SHORT_WORD or is_known and end - start > 1
+        return is_word and not is_abbreviation(p.text, known, start, end)
+    return is_known or p.text.symbols[start] == LOWER  # not as in "Yahoo! is"
+
+
+@helper
+def _after_abbreviation(
+    p: _Paragraph, dictionary: Dictionary, known: Abbreviations, token: int, by_model: bool
+) -> bool:
+    """Whether a sentence opens with the token after one."""
+    text, (starts, ends) = p.text, p.tokens
+    if _symbol(p, token) != UPPER:
+        return by_model and not is_alphanumeric(_symbol(p, token)) and _first(p, token) != _OPEN
+    is_initial = ends[token - 1] - starts[token - 1] == 2
+    if is_common_word(text, dictionary, known, starts[token], ends[token]):
+        return by_model or not is_initial
+    entry = entry_of(dictionary, part_hash(text.hashes, starts[token - 1], ends[token - 1]))
+    may_end = _symbol(p, token - 1) == LOWER or text.folded[starts[token - 1] + 1] != _STOP
+    return by_model and may_end and entry["as_token"] > 0  # as "etc." may, and "U.S." seldom does
+
+
+@helper
+def _follows_abbreviation(p: _Paragraph, token: int) -> bool:
+    ends_with_stop = p.text.folded[p.tokens.ends[token - 1] - 1] == _STOP
+    return ends_with_stop and LOWER <= _symbol(p, token - 1) <= LETTER
+
+
+@helper
+def _is_next_item(p: _Paragraph, token: int, last_item: int) -> bool:
+    """As "2)" is in "1) Mix the flour 2) Add the eggs"."""
+    number, after = _number_at(p, token)
+    is_next = number == last_item + 1 and has_space_before(p.tokens, token)
+    return _symbol(p, after) == UPPER and bool(is_next)
+
+
+@helper
+def _marker_end(p: _Paragraph, token: int) -> tuple[int, int]:
+    """Of "2." or "(A)" at a sentence's start: its number or 0, and the token after it."""
+    token += _is_bullet(_first(p, token))
+    number, after = _number_at(p, token)
+    end = _bracket_end(p, token)
+    if 0 < end - token <= _LONGEST_LABEL and not _ends_with_terminal(p, end - 1):
+        after = end + 1
+    return number, after
+
+
+@helper
+def _open_sentences(
+    p: _Paragraph,
+    first: int,
+    model: GapModel,
+    dictionary: Dictionary,
+    known: Abbreviations,
+    table: np.ndarray,
+    features: np.ndarray,
+    openings: np.ndarray,
+) -> None:
+    """An end that is due waits until the marks that belong to its sentence have passed."""
+    text, tokens = p.text, p.tokens
+    state = length = n_words = n_lower = last_opening = 0
+    is_due = must_end = is_terminated = in_quotes = uses_capitals = False
+    last_item, held_until = _marker_end(p, first)  # no sentence opens up to that token
+    for token in range(first, p.stop):
+        symbol, code = _symbol(p, token), _first(p, token)
+        is_word = is_alphanumeric(symbol) or _has_word(p, token)
+        if token > first:
+            by_model = model_ends(text, tokens, model, dictionary, token, state, features)
+            if _follows_abbreviation(p, token):
+                by_model = _after_abbreviation(p, dictionary, known, token, by_model)
+            if _symbol(p, token - 1) == COMMA:  # only as in "Best regards, Ann"
+                by_model &= n_words <= _LONGEST_GREETING and symbol == UPPER
+            is_due |= by_model and token > held_until
+
+        trails = False  # whether the token belongs to what came before it
+        if not is_word:
+            is_touching = token > first and not has_space_before(tokens, token)
+            closes = _closes_quote(p, token, in_quotes)
+            if symbol == QUOTE or code == _STRAIGHT_QUOTE:
+                in_quotes = not closes
+            trails = closes or _CONTINUES[symbol]
+            is_due |= is_terminated and closes and not is_touching
+            is_due &= symbol != COMMA
+            must_end |= n_words > 0 and _is_bullet(code)
+            bracket_end = _bracket_end(p, token)
+            if _is_tag(p, token):
+                must_end |= breaks_line(Codes(text.folded, table), tokens.starts[token])
+                trails = is_touching or must_end
+                is_due |= is_terminated
+            elif is_terminated and is_touching and 0 < bracket_end - token <= _LONGEST_LABEL:
+                is_due = trails = True  # a note's mark, as in "It fell.[4]"
+                held_until = max(held_until, bracket_end)
+            elif n_words and not is_due:  # an aside
+                held_until = max(held_until, bracket_end)
+        may_be_item = last_item and token > max(first, held_until)
+        if may_be_item and _is_next_item(p, token, last_item):
+            must_end, trails, held_until = True, False, 0
+
+        if not trails and token > held_until:
+            needs_capital = uses_capitals or _ends_with_ellipsis(p, token - 1)
+            if is_due and symbol == LOWER and is_terminated and needs_capital:
+                is_due = token > first + 1 and _is_plain_end(p, dictionary, known, token)
+            if n_words and (must_end or is_due):
+                openings[token], last_opening, length, n_words = SENTENCE, token, 0, 0
+                number, held_until = _marker_end(p, token)
+                last_item = number or last_item
+            is_due = must_end = False
+
+        if is_word and n_words == 0:
+            n_lower += symbol == LOWER
+            uses_capitals = symbol == UPPER and n_lower == 0
+        is_terminated &= trails or token <= held_until and is_due
+        is_terminated |= _ends_with_terminal(p, token)
+        n_words, length = n_words + is_word, length + 1
+        state = advance(state, length, symbol)
+    if last_opening and n_words == 0:  # marks alone are no sentence
+        openings[last_opening] = INSIDE
+
+
+@kernel
+def find_openings(
+    text: Text,
+    tokens: Tokens,
+    model: GapModel,
+    dictionary: Dictionary,
+    known: Abbreviations,
+    table: np.ndarray,
+    at_edges_only: bool,
+) -> np.ndarray:
+    """What each token opens: INSIDE, SENTENCE, or after an edge PARAGRAPH."""
+    openings, features = np.empty(len(tokens.starts), np.int8), np.empty(MAX_GAP_FEATURES, np.int32)
+    first = 0
+    for token in range(len(openings)):
+        openings[token] = INSIDE if token > first else PARAGRAPH
+        if opens_paragraph(text, tokens, token + 1):
+            if not at_edges_only:
+                p = _Paragraph(text, tokens, token + 1)
+                _open_sentences(p, first, model, dictionary, known, table, features, openings)
+            first = token + 1
+    return openings
