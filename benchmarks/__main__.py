@@ -1,3 +1,4 @@
+import fcntl
 import re
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from .tools import Bench
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 SECTIONS = {
     "raw-accuracy": raw_text.accuracy,
+    "layouts": raw_text.layouts,
     "raw-speed": raw_text.speed,
     "peers": accuracy.peers,
     "treebanks": accuracy.treebanks,
@@ -39,7 +41,8 @@ def main(
 ) -> None:
     if unknown := set(only.split(",")) - set(SECTIONS):
         raise typer.BadParameter(f"no section {min(unknown)!r}; there are {', '.join(SECTIONS)}")
-    with tempfile.TemporaryDirectory() as scratch:
+    with open(__file__, "rb") as lock, tempfile.TemporaryDirectory() as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # two runs side by side would slow each other
         bench = Bench(treebanks.resolve(), Path(scratch), DOCS / "images" if write else None, prose)
         for name in only.split(","):
             text = SECTIONS[name](bench)

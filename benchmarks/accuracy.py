@@ -157,19 +157,19 @@ def untidy_text(bench: Bench) -> str:
 
 def pruning(bench: Bench) -> str:
     hmm, test = fitted(bench, "en_ewt", "tag"), bench.corpus("en_ewt", "test")
-    words, rows = words_of(test), []
+    words, rows, times = words_of(test), [], []
     hmm.tag_many(words[:5])
     for name, exact in (("pruned", False), ("`exact=True`", True)):
         start = time.perf_counter()
         tagged = hmm.tag_many(words, exact=exact)
-        seconds = time.perf_counter() - start
+        times.append(time.perf_counter() - start)
         per_word = sum(hmm.log_likelihood(row, exact=exact) for row in words[::10]) / size_of(
             words[::10]
         )
         rows.append(
-            (name, score(tagged, test, XPOS), f"{per_word:.4f}", rate(size_of(words) / seconds))
+            (name, score(tagged, test, XPOS), f"{per_word:.4f}", rate(times[-1] / times[0]))
         )
-    return table(("lattice", "XPOS", "ln P(W) a word", "tokens/s"), rows)
+    return table(("lattice", "XPOS", "ln P(W) a word", "relative time"), rows)
 
 
 def baum_welch(bench: Bench) -> str:

@@ -18,8 +18,7 @@ from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.files import ENGLISH
 
 from .accuracy import fitted
-from .scale import copies
-from .taggers import CRF, RUSTLING, SPACY, installed, small_english
+from .taggers import RUSTLING, SPACY, installed, small_english
 from .tools import (
     UPOS,
     XPOS,
@@ -210,34 +209,6 @@ def _spacy_rows(bench: Bench, name: str, path: Path, thorough: bool) -> Iterator
         )
 
 
-def _command_row(bench: Bench, path: Path) -> Iterator[Any]:
-    if not installed(RUSTLING):
-        return
-    test, big = bench.corpus("en_ewt", "test"), copies(bench, "test", 400)
-    peer = trained(bench, RUSTLING, "en_ewt", XPOS, EVERYTHING).load
-
-    def split_and_join() -> None:
-        with open(bench.file("en_ewt", "test"), encoding="utf-8") as lines:
-            _each("\t".join, [line.split("\t") for line in lines])
-
-    trials = {
-        "ours": lambda: partial(
-            run_command, "tag", big, "-m", path, "-o", bench.scratch / "out.conllu"
-        ),
-        "peer": lambda: partial(peer(), words_of(test)),
-        "floor": lambda: split_and_join,
-    }
-    ours, theirs, floor = (size_of(test) / seconds for seconds in race(trials, 5).values())
-    yield (
-        "`hmm-tagger tag`, CoNLL-U, 10 million words",
-        rate(400 * ours),
-        RUSTLING,
-        rate(theirs),
-        400 * ours / theirs,
-        rate(floor),
-    )
-
-
 def measure(bench: Bench) -> str:
     english, turkish = bench.scratch / "en.hmm", bench.scratch / "tr.hmm"
     fitted(bench, "en_ewt").save(english)
@@ -245,7 +216,6 @@ def measure(bench: Bench) -> str:
     HMM.train(bench.corpus("en_ewt", "train"), "textbook", labels=["tag"]).save(textbook)
     rows = [
         *_plain_rows(bench, "bundled", ENGLISH, "en_ewt", XPOS, True),
-        *_plain_rows(bench, "en_ewt", english, "en_ewt", XPOS, False),
         *_plain_rows(bench, "`textbook` of en_ewt's XPOS", textbook, "en_ewt", XPOS, False),
     ]
     if "tr_imst" in bench.small_treebanks():
@@ -255,21 +225,6 @@ def measure(bench: Bench) -> str:
         *_spacy_rows(bench, "bundled", ENGLISH, True),
         *_spacy_rows(bench, "en_ewt", english, False),
     ]
-    rows += _command_row(bench, ENGLISH)
-    if installed(CRF):
-        train = bench.corpus("en_ewt", "train")
-        ours = race({"ours": lambda: partial(HMM.train, train)})["ours"]
-        theirs = trained(bench, CRF, "en_ewt", XPOS, EVERYTHING).seconds
-        rows.append(
-            (
-                "`HMM.train`, en_ewt",
-                rate(size_of(train) / ours),
-                CRF,
-                rate(size_of(train) / theirs),
-                theirs / ours,
-                "-",
-            )
-        )
     return table(
         ("interface", "tokens/s", "beside", "its tokens/s", "ratio", "floor, tokens/s"), rows
     )

@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import textwrap
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
@@ -21,7 +22,7 @@ from .trained import EVERYTHING, trained
 
 TREEBANKS = (
     *("en_ewt", "fr_sequoia", "tr_imst", "hu_szeged", "vi_vtb"),
-    *("cy_ccg", "mt_mudt", "ru_gsd", "he_htb", "zh_gsdsimp"),
+    *("cy_ccg", "mt_mudt", "ta_ttb", "ru_gsd", "he_htb", "zh_gsdsimp"),
 )
 MEASURES = ("Words", "Sentences", "UPOS", "Lemmas")
 UDPIPE_TREEBANKS = ("fr_sequoia", "cy_ccg")  # it takes minutes to train
@@ -89,6 +90,28 @@ def accuracy(bench: Bench) -> str:
     for name in UDPIPE_TREEBANKS if is_installed("ufal.udpipe") else ():
         rows.append((f"{name}, UDPipe 1", *_scores(bench, name, _udpipe(bench, name))))
     return table(("treebank", "words", "sentences", "UPOS", "lemmas"), rows)
+
+
+def _layouts(gold: str) -> dict[str, str]:
+    paragraphs = [text.strip() for text in official.running_text(gold).split("\n\n") if text]
+    wrap = partial(textwrap.fill, width=72, break_long_words=False, break_on_hyphens=False)
+    sentences = (official.running_text(block).strip() for block in gold.split("\n\n"))
+    return {
+        "blank lines": "\n\n".join(paragraphs),
+        "a paragraph a line": "\n".join(paragraphs),
+        "wrapped at 72": "\n\n".join(map(wrap, paragraphs)),
+        "a sentence a line": "\n".join(sentences),
+    }
+
+
+def layouts(bench: Bench) -> str:
+    rows = []
+    for name, part in (("en_ewt", "test"), ("en_craft", "dev")):
+        gold = bench.file(name, part).read_text("utf-8")
+        texts = _layouts(gold)
+        found = (official.scores(gold, _ours(bench, None, text)) for text in texts.values())
+        rows.append((f"{name}, {part}", *(100 * scores["Sentences"] for scores in found)))
+    return table(("treebank", *texts), rows)
 
 
 def prose(bench: Bench) -> str:

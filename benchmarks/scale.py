@@ -10,7 +10,7 @@ import numpy as np
 
 from spacy_hmm_tagger import HMM
 
-from .tools import Bench, race, rate, read, run_command, size_of, table, words_of
+from .tools import Bench, race, read, run_command, size_of, table, words_of
 
 _LONG_WORD = re.compile(r"^(\d+\t)(\w{8})", re.MULTILINE)
 
@@ -55,8 +55,8 @@ def streaming(bench: Bench) -> str:
     ):
         usage = run_command(name, path, *(["-o", os.devnull] if name == "tag" else []))
         shown = f"`{name}`, {n * size / 1e6:.0f} million words, {path.suffix}"
-        rows.append((shown, usage.seconds, rate(n * size / usage.seconds), round(usage.megabytes)))
-    return table(("command", "seconds", "tokens/s", "peak MB"), rows)
+        rows.append((shown, round(usage.megabytes)))
+    return table(("command", "peak MB"), rows)
 
 
 def _tag_at_once(path: Path, *n_jobs: int) -> None:
@@ -75,13 +75,13 @@ def two_cores(bench: Bench) -> str:
             for n_jobs in ([1], [2], [1, 1])
         }
         one, two, both = race(trials, 3).values()
-        rows.append((name, one, two, one / two, 2 * one / both))
+        rows.append((name, one / two, 2 * one / both))
     hmm, sentences = HMM.english(), words_of(bench.corpus("en_ewt", "test")) * 80
     for call, work in ((hmm.annotate, list(map(" ".join, sentences))), (hmm.tag_many, sentences)):
         trials = {str(jobs): partial(partial, call, work, jobs=jobs) for jobs in (1, 2)}
         one, two = race(trials, 3).values()
-        rows.append((f"`{call.__name__}`, the test part 80 times", one, two, one / two, "-"))
-    return table(("tagging", "one job, s", "two jobs, s", "gain", "two commands' gain"), rows)
+        rows.append((f"`{call.__name__}`, the test part 80 times", one / two, "-"))
+    return table(("tagging", "gain from two jobs", "two commands' gain"), rows)
 
 
 def _generated(bench: Bench, n_tokens: int, n_labels: int, n_words: int) -> Path:
