@@ -16,6 +16,8 @@ SECTIONS = {
     "raw-speed": raw_text.speed,
     "peers": accuracy.peers,
     "treebanks": accuracy.treebanks,
+    "dictionary": accuracy.dictionary,
+    "lone-words": accuracy.lone_words,
     "curve": accuracy.learning_curve,
     "untidy": accuracy.untidy_text,
     "pruning": accuracy.pruning,

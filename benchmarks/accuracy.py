@@ -2,8 +2,11 @@
 
 import statistics
 import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +22,7 @@ from .tools import (
     Corpus,
     race,
     rate,
+    run_command,
     run_python,
     score,
     size_of,
@@ -190,3 +194,56 @@ def baum_welch(bench: Bench) -> str:
         "refined on dev",
     )
     return table(header, [*rows, ("mean", *means)])
+
+
+def _morphology(hmm: HMM, test: Path) -> list[float]:
+    """UPOS, UPOS with features, and lemmas."""
+    blocks = test.read_text("utf-8").strip().split("\n\n")
+    found = []
+    for block in blocks:
+        rows = [row for row in (line.split("\t") for line in block.split("\n")) if row[0].isdigit()]
+        words = [row[1] for row in rows]
+        for row, label, lemma in zip(rows, hmm.label(words), hmm.lemmas(words), strict=True):
+            is_right = label.pos == row[3]
+            found.append((is_right, is_right and (label.morph or "_") == row[5], lemma == row[2]))
+    return [100 * sum(column) / len(found) for column in zip(*found, strict=True)]
+
+
+def dictionary(bench: Bench) -> str:
+    from pymorphy3 import MorphAnalyzer
+
+    forms, path = bench.scratch / "ru.tsv", bench.scratch / "ru.hmm"
+    with open(forms, "w", encoding="utf-8") as file:
+        entries = MorphAnalyzer().dictionary.iter_known_words()
+        file.writelines(f"{word}\t{lemma}\t{tag}\n" for word, tag, lemma, *_ in entries)
+    train, test = bench.file("ru_gsd", "dev"), bench.file("ru_gsd", "test")
+    words, rows, times = words_of(bench.corpus("ru_gsd", "test")), [], []
+
+    def first_pass() -> Callable[[], object]:
+        hmm = HMM.load(path)
+        hmm.tag_many([["warm"]])
+        return partial(hmm.tag_many, words)
+
+    for name, options in (("none", ()), ("`pymorphy3`'s", ("--dictionary", forms))):
+        usage = run_command("train", train, "-o", path, *options)
+        times.append(race({name: first_pass})[name])
+        sizes = usage.seconds, round(usage.megabytes), path.stat().st_size / 1e6
+        rows.append((name, *_morphology(HMM.load(path), test), *sizes, times[0] / times[-1]))
+    sizes = "training, s", "training, MB", "model, MB", "relative speed"
+    return table(("dictionary", "UPOS", "with features", "lemmas", *sizes), rows)
+
+
+def lone_words(bench: Bench) -> str:
+    """A word's usual lemma is its commonest in the same files."""
+    rows = []
+    for parts in (("train", "dev"), ("dev",)):
+        lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+        for part in parts:
+            for line in bench.file("en_ewt", part).read_text("utf-8").split("\n"):
+                number, word, lemma, *_ = (*line.split("\t"), "", "")
+                if number.isdigit() and word.isalpha() and word.islower() and lemma != "_":
+                    lemmas[word][lemma] += 1
+        found = {word: HMM.english().annotate(word)["lemma"][0] for word in lemmas}
+        n_right = sum(found[word] == own.most_common(1)[0][0] for word, own in lemmas.items())
+        rows.append((" and ".join(parts), f"{len(lemmas):,}", 100 * n_right / len(lemmas)))
+    return table(("parts of en_ewt", "words", "get their usual lemma"), rows)

@@ -20,6 +20,7 @@ from .data.tuples import Token, tagged_batches
 from .errors import whole_number
 from .files import PathLike
 from .formats.base import Reading
+from .formats.dictionary import read_dictionary
 from .formats.lexicon import read_lexicon
 from .formats.sources import find_sources, read_tagged
 from .formats.text import text_batches
@@ -105,9 +106,15 @@ class HMM:
         labels: Iterable[str] | None = None,
         lang: str | None = None,
         smoothing: float | None = None,
+        dictionary: PathLike | None = None,
+        dictionary_columns: Iterable[str] | str | None = None,
     ) -> "HMM":
         """Fit a model on a file or several, or on sentences of tuples such as (word, tag)."""
         recipe = Recipe.checked(variant, "xx" if lang is None else lang, labels, smoothing)
+        if dictionary is not None:
+            recipe = recipe.with_dictionary(
+                partial(read_dictionary, dictionary, dictionary_columns)
+            )
         counts, named = _counted(sentences, recipe.wanted)
         return cls(fit(counts, recipe._replace(lang=lang or named)))
 
@@ -173,7 +180,7 @@ class HMM:
     def lemmas(self, words: Words) -> list[str]:
         """Each word's lemma, under the label that it gets in this sentence."""
         part = self._decoding(words, exact=False)
-        return self.model.lemmatizer(part.batch.words, part.best_labels()).tolist()
+        return self.model.lemmas(part.batch.words, part.best_labels()).tolist()
 
     def to_spacy(self) -> "Language":
         """A pipeline that splits, tags and lemmatises with this model."""
@@ -186,7 +193,7 @@ class HMM:
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
         tagger, tables = self._tagger, self._tagger.tables
-        is_plain = given is None and not exact and not tagger.lexicon.entries
+        is_plain = given is None and not exact and not tagger.lexicon.tag_sets
         is_short = type(words) is list and len(words) <= BATCH_WORDS
         if is_plain and is_short and isinstance(tables, LexicalisedTables):
             with suppress(TypeError):  # the general way names the fault
@@ -263,14 +270,14 @@ class HMM:
         return sample(self._tagger, whole_number(n, "n", 0), seed, max_length)
 
     def with_lexicon(self, lexicon: Entries | PathLike) -> "HMM":
-        """A model that gives the listed words only their listed tags, and has no other lexicon."""
+        """A model that keeps these words whole, with their tags and lemmas. It has no others."""
         if not isinstance(lexicon, Mapping):
             lexicon = read_lexicon(lexicon, self.tags)
         return type(self)(self.model.with_lexicon(lexicon))
 
     def updated(self, sentences: Tagged, weight: float = 1.0) -> "HMM":
         """A new model, as if trained on this one's data and on `weight` copies of the sentences."""
-        recipe = self._tagger.about.recipe
+        recipe = self._tagger.recipe
         counts, _ = _counted(sentences, recipe.wanted)
         return type(self)(update(self.model, counts.weighted(weight), recipe))
 
@@ -309,6 +316,9 @@ class HMM:
             "labels": len(self._tagger.labels) - 1,
             "states": len(self._tagger.state_tag) - 1,
             "lexicon": len(self._tagger.lexicon),
+            **(
+                {"dictionary": listed} if (listed := len(self._tagger.listings.forms.cells)) else {}
+            ),
             "tags": list(self.tags),
         }
 

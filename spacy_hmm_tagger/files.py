@@ -9,8 +9,9 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 PathLike = str | os.PathLike[str]
 
@@ -18,6 +19,8 @@ ENGLISH = Path(__file__).with_name("english") / "en.hmm"
 PIPELINE_MODEL = "model.hmm"  # in the component's folder of a saved pipeline
 PIPELINE_TOKENIZER = "tokenizer"  # spaCy's name for it
 
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": _ZSTD}
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")  # one letter would be a Windows drive
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
 
@@ -112,8 +115,15 @@ def replacing(
         draft.unlink(missing_ok=True)
 
 
-def is_compressed(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".gz"
+def compression_of(path: PathLike) -> str:
+    """The ending that says how a file is compressed, or nothing."""
+    ending = Path(path).suffix.lower()
+    return ending if ending in _CODECS else ""
+
+
+def codec_of(path: PathLike) -> Any:
+    """The module for a compressed file. Each has the same `open` and `decompress`."""
+    return import_module(_CODECS[compression_of(path)])
 
 
 @contextmanager
@@ -121,12 +131,15 @@ def replacing_maybe_compressed(
     path: PathLike, scratch: Path | None = None, approve: Callable[[Path], None] | None = None
 ) -> Iterator[IO[bytes]]:
     with replacing(path, scratch, approve) as stream:
-        if not is_compressed(path):
+        if not compression_of(path):
             yield stream
-        else:
+        elif compression_of(path) == ".gz":
             # With no name or time in its header, the same text gives the same bytes.
             with gzip.GzipFile("", "wb", 3, stream, mtime=0) as compressed:
                 yield cast(IO[bytes], compressed)
+        else:
+            with codec_of(path).open(stream, "wb") as compressed:
+                yield compressed
 
 
 def write_whole(path: PathLike, data: bytes) -> None:

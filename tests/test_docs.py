@@ -44,7 +44,7 @@ def test_python_examples(page, clone):
 @pages_with("python")
 def test_examples_with_other_packages(page):
     script = blocks(page, "python")
-    for package in re.findall("textacy|en_core_web_sm|nltk", script):
+    for package in re.findall("textacy|en_core_web_sm|nltk|pymorphy3", script):
         pytest.importorskip(package)
     assert "assert " in script  # each example checks its own result
     with tempfile.TemporaryDirectory(dir=Path.home()) as home:  # NLTK distrusts a shared folder

@@ -23,6 +23,7 @@ _COMMANDS = (
     "tag {0}/a.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
     "tag {0}/a.conllu -o {0}/b.conllu --keep-tags",
     "train {0}/a.conllu -o {0}/a.hmm --untagged {0}/a.txt --rounds 1",
+    "train {0}/a.conllu -o {0}/d.hmm --dictionary {0}/forms",
     "train {0}/a.tsv -o {0}/b.hmm",
     "train {0}/a.tsv -o {0}/c.hmm --variant textbook",
     "evaluate {0}/a.conllu -m {0}/a.hmm --raw",
@@ -39,6 +40,7 @@ def compile_all(context: typer.Context) -> None:
     """Compile every kernel now, as when building an image."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.txt").write_text(_TEXT, "utf-8")
+        Path(folder, "forms").write_text("Mondays\tMonday\tN\n", "utf-8")
         unseen = io.TextIOWrapper(io.BytesIO(), "utf-8")
         for command in _COMMANDS:
             with redirect_stdout(unseen), redirect_stderr(unseen):

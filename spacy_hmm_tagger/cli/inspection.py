@@ -126,9 +126,10 @@ def explain(
         check_file(output, "picture of a trellis", force)
     words, given = text.split(), None if tags is None else tags.split()
     if not tokens and (given is None or len(given) != len(words)):
-        words = splitting(opened, lang, tokenizer)()(
-            Texts(Strings.of([text]), line_breaks="space")
-        ).words.tolist()
+        raw = Texts(Strings.of([text]), line_breaks="space")
+        words = (
+            Annotator(opened.model, splitting(opened, lang, tokenizer)).split(raw).words.tolist()
+        )
     explanation = HMM(opened.model).explain(words, given, forward=forward, exact=exact)
     if output is not None:
         explanation.save(output)

@@ -8,6 +8,7 @@ import typer
 from ..api import HMM
 from ..data.labels import VARIANTS
 from ..formats.base import Reading
+from ..formats.dictionary import read_dictionary
 from ..formats.treebanks import show_licences
 from ..jobs.dask import count_files
 from ..jobs.guard import check_file
@@ -44,6 +45,12 @@ def train(
     smoothing: Annotated[
         float | None, typer.Option(help="What textbook adds to every count. [default: 0.01]")
     ] = None,
+    dictionary: Annotated[
+        str | None, typer.Option(help="A file of word<TAB>lemma<TAB>tags, for the unseen words.")
+    ] = None,
+    dictionary_columns: Annotated[
+        str | None, typer.Option(help="Another order of its columns, such as lemma,word,tag.")
+    ] = None,
     base: Annotated[
         str | None, typer.Option(help="Add to this model's counts; 'english' is the bundled one.")
     ] = None,
@@ -65,18 +72,26 @@ def train(
 ) -> None:
     """Fit a model on tagged files."""
     base_model = open_base(base)
-    only_refine = bool(base and untagged and not files)
+    has_no_corpus = bool(base and (untagged or dictionary) and not files)
     sources = (
-        [] if only_refine else sources_of(files, source_format, encoding, from_columns, tagged=True)
+        []
+        if has_no_corpus
+        else sources_of(files, source_format, encoding, from_columns, tagged=True)
     )
     recipe = recipe_for(base_model, sources, variant, lang, labels, smoothing)
     raw = untagged_sources(
         untagged or (), source_format, Reading(encoding, line_breaks=line_breaks)
     )
     check_file(output, "model", force)
-    if base_model is not None and (sources or anchor):
+    if base_model is not None and (sources or anchor or dictionary):
         _ = base_model.counts  # if they are missing, say so before the files are read
     show_licences(sources + raw)
+    if dictionary is not None:
+        recipe = recipe.with_dictionary(
+            lambda: read_dictionary(dictionary, dictionary_columns, encoding)
+        )
+    elif dictionary_columns is not None:
+        raise ValueError("--dictionary-columns needs --dictionary")
 
     failures: list[str] = []
     if scheduler is None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..data.batch import Batch
 from ..errors import FormatError
-from ..files import PathLike
+from ..files import PathLike, compression_of
 from . import conllu, jsonl, lines, text, xml
 from .base import Format, Source, Writer
 from .conllu_writer import ConlluWriter
@@ -58,7 +58,7 @@ WRITABLE = ", ".join(name for name, known in FORMATS.items() if known.writer)
 
 
 def ending_of(path: PathLike) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    return Path(Path(path).name.lower().removesuffix(compression_of(path))).suffix
 
 
 def format_of(path: PathLike) -> Format | None:

@@ -1,11 +1,9 @@
 """Opens inputs, and cuts them into chunks of UTF-8 that end where a sentence does."""
 
 import codecs
-import gzip
 import io
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, TypeVar, cast
@@ -13,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from ..errors import FormatError
-from ..files import is_compressed
+from ..files import codec_of, compression_of
 from .base import STANDARD_INPUT, Source
 from .pipes import has_more, watched
 
@@ -22,6 +20,8 @@ MAX_CHUNK_BYTES = 2**26
 _TAIL = 2**12  # a cut is first looked for in so many of the last bytes
 # A writer that sends so much at once is given so many seconds to send more.
 _BULK_BYTES, _PATIENCE = 2**12, 0.002
+
+_DAMAGE = ("EOFError", "error", "LZMAError", "ZstdError")  # by name, to import no codec in vain
 
 Cut = Callable[[bytes], int]  # how many of some bytes are whole sentences
 
@@ -55,8 +55,12 @@ def checked_encoding(encoding: str) -> str:
 def unpacking(name: str) -> Iterator[None]:
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FormatError.at(name, 0, f"not a whole gzip file ({error})") from None
+    except Exception as error:
+        is_bad_data = isinstance(error, OSError) and error.errno is None  # as gzip and bz2 say it
+        if not compression_of(name) or not (is_bad_data or type(error).__name__ in _DAMAGE):
+            raise
+        kind = compression_of(name)[1:].replace("gz", "gzip")
+        raise FormatError.at(name, 0, f"not a whole {kind} file ({error})") from None
 
 
 def _standard_input() -> io.BufferedIOBase:
@@ -72,8 +76,8 @@ def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
             stream = _standard_input()
         else:
             stream = watched(stack.enter_context(open(source.path, "rb")))
-        if is_compressed(source.path):
-            stream = stack.enter_context(gzip.open(stream))
+        if compression_of(source.path):
+            stream = stack.enter_context(codec_of(source.path).open(stream))
         yield stream
 
 

@@ -17,9 +17,11 @@ from ..learning.backoff import SHARE, share_out
 from ..orthography.characters import ADDRESS, NO_SIGN
 from ..orthography.signs import sign_of
 from ..orthography.spelling import CAPITALISED, NUMERIC, PLAIN
+from .listings import Listings, best_score
 from .parameters import MAX_VALUES
 from .states import MAX_CLASSES, generic_state
 from .unknown.features import (
+    DICTIONARY_GROUP,
     MAX_FEATURES,
     MAX_SUFFIX,
     N_LETTERS,
@@ -48,6 +50,8 @@ CUTOFF_POWER = 0.4
 UNSEEN_CUTOFF = 2e-3
 LOGIT_RANGE = 6 * WEIGHT_STEPS  # a class further below the best would miss the cutoff
 _MAX_SPREAD = 256 * (MAX_SUFFIX + 1)  # a byte counts the shares of a suffix
+# The labels that a dictionary suits within LISTED_RANGE share so much beside those of the suffixes.
+LISTED_SHARE, LISTED_RANGE = 5.0, 4 * WEIGHT_STEPS
 _UNSUITED = 1e-9
 _EVEN = 128  # the place in EXP_OF_MINUS of a label whose values say nothing
 
@@ -74,7 +78,7 @@ def new_scratch(n_labels: int) -> Scratch:
         np.empty(GROUP, np.int64),
         np.empty((GROUP, MAX_SUFFIX + 1), np.int64),
         np.empty(MAX_CLASSES + MAX_VALUES, np.int16),
-        np.empty(_MAX_SPREAD, SHARE),
+        np.empty(_MAX_SPREAD + n_labels, SHARE),
         np.zeros(n_labels, np.float64),
         np.empty(n_labels + 1, np.int64),
         np.empty(2 * n_labels, np.int64),
@@ -106,8 +110,29 @@ def _list_by_suffixes(
 
 
 @helper
+def _weigh_by_dictionary(
+    listings: Listings, group: int, word_class: int, spread: np.ndarray, n: int
+) -> int:
+    """Add the labels that the word's tags suit, and weigh all by how well they do."""
+    labels = listings.class_labels[
+        listings.class_starts[word_class] : listings.class_starts[word_class + 1]
+    ]
+    best = -255
+    for label in labels:
+        best = max(best, best_score(listings, group, label))
+    for label in labels:
+        spread[n]["outcome"], spread[n]["share"] = label, LISTED_SHARE * listings.priors[label]
+        n += best - best_score(listings, group, label) < LISTED_RANGE
+    for item in spread[:n]:
+        cost = best - best_score(listings, group, int64(item["outcome"]))
+        item["share"] *= EXP_OF_MINUS[min(max(cost, 0), 255)]
+    return n
+
+
+@helper
 def _spread(
     model: UnknownWordModel,
+    listings: Listings,
     scratch: Scratch,
     word: int,
     n: int,
@@ -117,13 +142,19 @@ def _spread(
     is_sign: bool,
 ) -> int:
     """Add a class's mass to its labels, by their suffix shares and their feature values."""
-    spread = scratch.spread[: _list_by_suffixes(model, scratch, word, word_class, least / mass)]
+    size = _list_by_suffixes(model, scratch, word, word_class, least / mass)
     before = after = 0.0
+    for item in scratch.spread[:size]:
+        before += item["share"]
+    group = scratch.outlines[word, DICTIONARY_GROUP]
+    if group:
+        size = _weigh_by_dictionary(listings, group, word_class, scratch.spread, size)
+    spread = scratch.spread[:size]
     for item in spread:
         logit = 0
         for k in range(model.label_values.shape[1]):
             logit += scratch.logits[model.label_values[item["outcome"], k]]
-        before += item["share"]
+        logit >>= group > 0  # the dictionary's tags repeat what the spelling says
         item["share"] *= EXP_OF_MINUS[min(max(_EVEN - logit, 0), 255)]
         item["share"] *= 1.0 if model.for_marks[item["outcome"]] == is_sign else _UNSUITED
         after += item["share"]
@@ -148,6 +179,7 @@ def _weigh_labels(
     token: np.void,
     entries: np.ndarray,
     model: UnknownWordModel,
+    listings: Listings,
     new_classes: np.ndarray,
     scratch: Scratch,
     word: int,
@@ -190,7 +222,7 @@ def _weigh_labels(
         mass = (1 - others_share) * EXP_OF_MINUS[min(best - logits[c], 255)] / normaliser
         mass += new_classes[c] * model.suits[int64(is_sign), c] if own else 0.0
         if mass >= least:
-            n = _spread(model, scratch, word, n, c, mass, least, is_sign)
+            n = _spread(model, listings, scratch, word, n, c, mass, least, is_sign)
     return n, least
 
 
@@ -319,7 +351,9 @@ def list_words(
                 n_labels = _weigh_sign(sign, model, scratch)
             if n_labels == 0:
                 is_sign = sign != NO_SIGN and sign != ADDRESS
-                n_labels, least = _weigh_labels(token, entries, model, new, scratch, word, is_sign)
+                n_labels, least = _weigh_labels(
+                    token, entries, model, vocabulary.listings, new, scratch, word, is_sign
+                )
             n += _list_states(
                 token, entries, model, scratch, n_labels, least, states[n:], costs[n:]
             )

@@ -61,7 +61,7 @@ class Decoding:
     def __init__(self, tagger: Tagger, batch: Batch, search: Search) -> None:
         self.tagger, self.batch, self.search = tagger, batch, search
         self.words, self._tables = normalised(batch.words), tagger.tables
-        self._is_constrained = bool(batch.columns or tagger.lexicon)
+        self._is_constrained = bool(batch.columns or tagger.lexicon.tag_sets)
         self._is_pruned = search in (Search.PRUNED, Search.WIDE)
 
     def widened(self) -> "Decoding":

@@ -29,6 +29,7 @@ class TagDictionary(NamedTuple):
     costs: np.ndarray  # uint8
     log_mass: np.ndarray  # (caseless, state): what makes each row sum to 1
     log_unseen_count: float  # of all unseen words together
+    query_scores: np.ndarray  # (kind of query, state)
 
 
 class Candidates(NamedTuple):
@@ -201,4 +202,10 @@ def find_candidates(
     log_shares = np.empty(starts[-1], np.float64)
     for candidate in range(len(log_shares)):
         log_shares[candidate] = costs[candidate] * (-1 / WEIGHT_STEPS)
+    for i in range(len(tokens)):
+        if tokens[i]["query"]:
+            for candidate in range(starts[i], starts[i + 1]):
+                log_shares[candidate] += dictionary.query_scores[
+                    tokens[i]["query"], states[candidate]
+                ]
     return Candidates(starts, states, log_shares, tokens)

@@ -13,8 +13,10 @@ from .coarse import coarse_model
 from .emissions import Candidates, TagDictionary, find_candidates, read_tokens
 from .lattice.one_call import Handle, KernelTables, best_labels, handle_of, sentence_labels
 from .lattice.pruning import prune
+from .listings import build_listings
 from .memo import MEMO_WORDS, ListMemo, new_list_memo
 from .parameters import LexicalisedParameters
+from .queries import query_scores
 from .smoothing import build_transitions
 from .tables import Floors, SeenPairs, Tables
 from .unknown.model import build_unknown_word_model, labels_for_marks
@@ -30,24 +32,26 @@ class LexicalisedTables(Tables):
     has_end = True
 
     def __init__(self, parameters: LexicalisedParameters, labels: Sequence[Label]) -> None:
-        states, counted, words, class_weights, suffix_shares, lists, normalisers = parameters
+        states, counted, words, class_weights, suffix_shares, lists, normalisers, _ = parameters
         self.parameters, self.forms, self.n_generic = parameters, words.forms, states.n_generic
         self.log_mass = normalisers.log_mass
         self.floors = Floors(normalisers.floor_labels.astype(np.int64), normalisers.log_floors)
         self.most_candidates = MAX_LISTED + len(self.floors.labels)
 
-        vocabulary = build_vocabulary(words, states)
+        listings = build_listings(parameters.dictionary, labels, words, states)
+        vocabulary = build_vocabulary(words, states, listings)
         vocabulary.words["first_candidate"] = starts_of(lists.sizes)
         vocabulary.words["n_candidates"][:-1] = lists.sizes
         for_marks = labels_for_marks(labels, words, states)
         unknown = build_unknown_word_model(class_weights, suffix_shares, states, for_marks)
+        transitions = build_transitions(counted, states, np.exp(self.log_mass[0]))
         dictionary = TagDictionary(
             np.pad(lists.states, (0, LIST_BLOCK)),
             np.pad(lists.costs, (0, LIST_BLOCK)),
             self.log_mass,
             normalisers.log_unseen_count,
+            query_scores(transitions, self.log_mass[0], labels, suffix_shares.capital_rates),
         )
-        transitions = build_transitions(counted, states, np.exp(self.log_mass[0]))
         coarse = coarse_model(transitions, self.log_mass[0])
         self.kernel_tables = KernelTables(
             *gathered(vocabulary, unknown, dictionary, coarse, transitions)

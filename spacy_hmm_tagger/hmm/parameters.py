@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.strings import Strings
+from ..dictionary.forms import NO_FORMS, Forms
 from ..learning.backoff import Shares
 from .states import States
 
@@ -82,6 +83,17 @@ class Normalisers(NamedTuple):
     log_unseen_count: float
 
 
+class DictionaryWeights(NamedTuple):
+    """A dictionary, and what its tags say about the labels."""
+
+    forms: Forms
+    weights: np.ndarray  # int8 (part of a tag, value of a label)
+    informs_tags: bool  # or else it only gives lemmas
+
+
+NO_DICTIONARY = DictionaryWeights(NO_FORMS, np.zeros((0, 0), np.int8), False)
+
+
 class LexicalisedParameters(NamedTuple):
     """Of the `bigram` and `trigram` variants."""
 
@@ -92,6 +104,7 @@ class LexicalisedParameters(NamedTuple):
     suffix_shares: SuffixShares
     candidates: CandidateLists
     normalisers: Normalisers
+    dictionary: DictionaryWeights
 
 
 class SparseEmissions(NamedTuple):

@@ -1,9 +1,10 @@
 """The settings of training."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..data.labels import checked_columns, checked_lang, checked_variant
+from ..dictionary.forms import Forms
 
 SMOOTHING = 0.01
 _MAX_SMOOTHING = 1e9
@@ -14,6 +15,7 @@ class Recipe(NamedTuple):
     lang: str
     wanted: tuple[str, ...]  # the columns to learn
     smoothing: float = SMOOTHING  # what `textbook` adds to every count
+    dictionary: Forms | None = None
 
     @classmethod
     def checked(
@@ -33,3 +35,8 @@ class Recipe(NamedTuple):
                 f"smoothing must lie between 0 and {_MAX_SMOOTHING:g}; got {smoothing}"
             )
         return recipe._replace(smoothing=float(smoothing))
+
+    def with_dictionary(self, read: Callable[[], Forms]) -> "Recipe":
+        if self.variant == "textbook":
+            raise ValueError("the variant textbook takes no dictionary")
+        return self._replace(dictionary=read())

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..compiled.sets import SET_BITS
 from ..data.arrays import owners_of
+from ..dictionary.forms import read_forms, write_forms
 from ..errors import require_intact
 from ..learning.backoff import read_shares, write_shares
 from ..orthography.characters import N_SIGNS
@@ -12,8 +13,10 @@ from .candidates import MAX_LISTED
 from .parameters import (
     MAX_LABEL_VALUES,
     MAX_VALUES,
+    NO_DICTIONARY,
     CandidateLists,
     ClassWeights,
+    DictionaryWeights,
     KnownWords,
     LexicalisedParameters,
     Normalisers,
@@ -79,7 +82,7 @@ def _values_name(table: str) -> str:
 
 
 def _write_lexicalised(section: SectionWriter, parameters: LexicalisedParameters) -> None:
-    states, transitions, words, classes, suffixes, lists, normalisers = parameters
+    states, transitions, words, classes, suffixes, lists, normalisers, dictionary = parameters
     section.array("label_classes", states.label_class[1:], "u1")
     section.array("word_state_labels", states.state_label[states.n_generic :], "u2")
     for name, table in transitions._asdict().items():
@@ -112,6 +115,10 @@ def _write_lexicalised(section: SectionWriter, parameters: LexicalisedParameters
     section.array("floor_labels", normalisers.floor_labels, "u2")
     section.array("log_floors", normalisers.log_floors, "f8")
     section.array("log_unseen_count", np.array([normalisers.log_unseen_count]), "f8")
+    if dictionary.weights.size:
+        write_forms(section, dictionary.forms)
+        section.array("dictionary_weights", dictionary.weights, "i1")
+        section.array("informs_tags", np.array([dictionary.informs_tags]), "u1")
 
 
 def _read_lexicalised(section: SectionReader, n_labels: int) -> LexicalisedParameters:
@@ -134,7 +141,16 @@ def _read_lexicalised(section: SectionReader, n_labels: int) -> LexicalisedParam
             section.array("log_floors", "f8", floors.shape, -100, 0),
             section.array("log_unseen_count", "f8", (1,), -_MAX_LOG, _MAX_LOG).item(),
         ),
+        _read_dictionary(section),
     )
+
+
+def _read_dictionary(section: SectionReader) -> DictionaryWeights:
+    if "dictionary_weights" not in section:
+        return NO_DICTIONARY
+    weights = section.array("dictionary_weights", "i1", (None, None), least=-128)
+    informs_tags = bool(section.array("informs_tags", "u1", (1,), most=1)[0])
+    return DictionaryWeights(read_forms(section), weights, informs_tags)
 
 
 def _read_states(section: SectionReader, n_labels: int) -> States:

@@ -11,7 +11,8 @@ from ..data.strings import Strings
 from .constraints import Constrainer
 from .lexicalised import LexicalisedTables
 from .lexicon import Entries, Lexicon
-from .parameters import Parameters, TextbookParameters
+from .listings import NO_LISTINGS, Listings
+from .parameters import NO_DICTIONARY, Parameters, TextbookParameters
 from .recipe import SMOOTHING, Recipe
 from .tables import Tables
 from .textbook.tables import TextbookTables
@@ -27,10 +28,6 @@ class Description:
     tokens: float = 0.0
     unlabelled: float = 0.0
     smoothing: float = SMOOTHING
-
-    @property
-    def recipe(self) -> Recipe:
-        return Recipe(self.variant, self.lang, tuple(self.wanted), self.smoothing)
 
 
 class Tagger:
@@ -53,6 +50,18 @@ class Tagger:
         self.label_tag = np.array(self.tags, object).searchsorted(np.array(self.label_tags, object))
         self.state_tag = self.label_tag[self.tables.transitions.state_label]
         self.lexicon = Lexicon({}, self.tags)
+
+    @property
+    def listings(self) -> Listings:
+        if isinstance(self.tables, LexicalisedTables):
+            return self.tables.kernel_tables.vocabulary.listings
+        return NO_LISTINGS
+
+    @property
+    def recipe(self) -> Recipe:
+        about, dictionary = self.about, getattr(self.tables.parameters, "dictionary", NO_DICTIONARY)
+        forms = dictionary.forms if dictionary.weights.size else None
+        return Recipe(about.variant, about.lang, tuple(about.wanted), about.smoothing, forms)
 
     @property
     def xpos(self) -> tuple[str, ...]:

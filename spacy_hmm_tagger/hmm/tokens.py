@@ -23,6 +23,7 @@ TOKEN = np.dtype(
         ("kind", "u1"),
         ("is_long", "?"),
         ("mode", "u1"),
+        ("query", "u1"),  # the kind of query that its sentence is
         ("caseless", "?"),  # whether the word is scored as its case-folded form
         ("stays", "u1"),  # bit m: the best way into mode m comes from mode m
         ("leader", "u1"),  # the best mode at the word before

@@ -11,6 +11,7 @@ from ..orthography.characters import TABLED, character_table
 from ..orthography.index import keys_of
 from ..orthography.spelling import spell
 from .casing import NEW_CASE_COSTS, SHORT_WORD
+from .listings import Listings
 from .parameters import KnownWords
 from .relatives import Relatives, build_relatives, no_relatives
 from .states import States
@@ -72,6 +73,7 @@ class Vocabulary(NamedTuple):
     top_classes: np.ndarray  # hash table from such a key to the form's commonest class
     entries: np.ndarray  # ENTRY: how often a form had a state, grouped by case-folded form
     relatives: Relatives
+    listings: Listings
 
 
 def _character_model(codes: np.ndarray) -> np.ndarray:
@@ -91,7 +93,7 @@ def _stand_ins(form_keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return marks[pairs], forms[places]
 
 
-def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
+def build_vocabulary(known: KnownWords, states: States, listings: Listings) -> Vocabulary:
     spelled, folded = spell(known.forms), known.folded
     n_forms, n_folded = len(folded), len(known.top_classes)
     entry_folded = folded[known.entry_forms]
@@ -131,4 +133,6 @@ def build_vocabulary(known: KnownWords, states: States) -> Vocabulary:
         own_words = n_forms + entry_folded[order]
         relatives = build_relatives(spelled, known.entry_forms[order], own_words, labels)
     folded_filter = bloom_filter(folded_keys)
-    return Vocabulary(*characters, lookup, folded_filter, words, top_classes, entries, relatives)
+    return Vocabulary(
+        *characters, lookup, folded_filter, words, top_classes, entries, relatives, listings
+    )

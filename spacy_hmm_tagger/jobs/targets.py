@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from urllib.parse import quote
 
 from ..errors import FormatError
-from ..files import PathLike, is_compressed, is_stream, refuse_url
+from ..files import PathLike, compression_of, is_stream, refuse_url
 from ..formats.base import STANDARD_INPUT, Source, Writer
 from ..formats.registry import FORMATS, TEXT, TSV, ending_of, format_of, writer_for
 from ..formats.sources import report_passed_over
@@ -101,8 +101,8 @@ def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[Path, Write
     )
     known = FORMATS[writer.format]
     if format_of(file) is not known:
-        ending = known.endings[0] + (".gz" if is_compressed(file) else "")
-        file = (file.with_suffix("") if is_compressed(file) else file).with_suffix(ending)
+        ending = known.endings[0] + compression_of(file)
+        file = (file.with_suffix("") if compression_of(file) else file).with_suffix(ending)
     return file, writer
 
 

@@ -32,14 +32,12 @@ def recipe_for(
     smoothing: float | None,
 ) -> Recipe:
     """What is not given follows the base model."""
-    usual = (
-        base.tagger.about.recipe if base else Recipe.checked("trigram", language_of(sources), None)
-    )
+    usual = base.tagger.recipe if base else Recipe.checked("trigram", language_of(sources), None)
     recipe = Recipe.checked(
         variant or usual.variant, lang or usual.lang, labels or usual.wanted, smoothing
     )
     smoothing = usual.smoothing if smoothing is None else smoothing
-    return recipe._replace(smoothing=smoothing)
+    return recipe._replace(smoothing=smoothing, dictionary=usual.dictionary)
 
 
 def untagged_sources(
@@ -58,9 +56,9 @@ def fit_on(sources: Sequence[Source], counts: Counts, base: Model | None, recipe
     try:
         if base is None:
             return fit(counts, recipe)
-        return (
-            update(base, counts, recipe) if sources or recipe != base.tagger.about.recipe else base
-        )
+        usual = base.tagger.recipe
+        is_same = recipe[:-1] == usual[:-1] and recipe.dictionary is usual.dictionary
+        return base if is_same and not sources else update(base, counts, recipe)
     except ValueError as error:
         names = [source.name for source in sources[:_NAMED]] + ["..."] * (len(sources) > _NAMED)
         raise ValueError(f"{', '.join(names) or 'the base model'}: {error}") from None

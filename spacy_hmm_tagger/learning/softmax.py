@@ -56,13 +56,13 @@ def fit_softmax(
 
 def predict(examples: Examples, weights: np.ndarray) -> np.ndarray:
     logits = np.zeros((len(examples.starts) - 1, weights.shape[1]), np.float32)
-    _sum_rows(examples.starts, examples.features.astype(np.int64, copy=False), weights, logits)
+    sum_rows(examples.starts, examples.features.astype(np.int64, copy=False), weights, logits)
     odds = np.exp(logits - logits.max(1, keepdims=True))
     return odds / odds.sum(1, keepdims=True)
 
 
 @vectorised_kernel
-def _sum_rows(starts: np.ndarray, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+def sum_rows(starts: np.ndarray, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     """Add weights[rows[starts[i]:starts[i + 1]]] to sums[i]."""
     for i in range(len(sums)):
         for at in range(starts[i], starts[i + 1]):

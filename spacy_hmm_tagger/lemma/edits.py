@@ -13,7 +13,11 @@ WORD_START, WORD_END = range(2)
 MAX_CONTEXT = (3, 7)  # letters, by end
 KNOWN_LEMMA_ODDS = 300.0  # how much likelier a result is if it is a known lemma of that UPOS
 NOVEL_ODDS = 120.0  # the same for a known lemma that is left by cutting an ending never met
-MIN_LEMMA_STEM = 2
+KNOWN_WORD_ODDS = 5.0  # if it is a lemma of another UPOS
+TAIL_ODDS = 10.0  # if it ends in a known lemma, as "finetune" does
+SCRAP_ODDS = 0.01  # if it is unknown and no longer than SCRAP
+SCRAP, MIN_LEMMA_STEM, _MIN_HEAD, _MIN_TAIL = 2, 2, 2, 4  # letters
+ANY_GROUP = -1
 _NEGLIGIBLE = 1e-4
 
 # An edit's texts lie in `Editor.codes`.
@@ -26,7 +30,9 @@ class Editor(NamedTuple):
     context_index: np.ndarray  # hash table
     context_edits: Backoff
     novel_shares: np.ndarray  # by label
-    lemma_index: np.ndarray  # hash table of the known lemmas, lower-cased, each with its UPOS
+    lemma_index: (
+        np.ndarray
+    )  # hash table of the known lemmas, lower-cased, with their UPOS or ANY_GROUP
 
 
 class Scratch(NamedTuple):
@@ -119,6 +125,24 @@ def key_of(codes: np.ndarray) -> int:
 
 
 @helper
+def _is_lemma(editor: Editor, key: int, group: int) -> bool:
+    return find(editor.lemma_index, extend(key, group)) != MISSING
+
+
+@helper
+def _odds(editor: Editor, lemma: np.ndarray, pos_group: int, is_cut: bool) -> float:
+    key = key_of(lemma)
+    if _is_lemma(editor, key, pos_group):
+        return KNOWN_LEMMA_ODDS
+    if len(lemma) <= SCRAP:
+        return SCRAP_ODDS if is_cut else 1.0
+    for start in range(_MIN_HEAD, len(lemma) - _MIN_TAIL + 1):
+        if _is_lemma(editor, key_of(lemma[start:]), pos_group):
+            return TAIL_ODDS
+    return KNOWN_WORD_ODDS if _is_lemma(editor, key, ANY_GROUP) else 1.0
+
+
+@helper
 def best_edits(
     editor: Editor, word: np.ndarray, groups: np.ndarray, scratch: Scratch
 ) -> tuple[int, int, float]:
@@ -132,9 +156,8 @@ def best_edits(
             chance = chances[WORD_START, first] * chances[WORD_END, last]
             stem = len(word) - editor.edits[first]["cut_size"] - editor.edits[last]["cut_size"]
             if chance * KNOWN_LEMMA_ODDS > best and stem >= min(MIN_LEMMA_STEM, len(word)):
-                key = key_of(lemma[: apply_edits(editor, word, first, last, lemma)])
-                if find(editor.lemma_index, extend(key, groups[BY_POS])) != MISSING:
-                    chance *= KNOWN_LEMMA_ODDS
+                size = apply_edits(editor, word, first, last, lemma)
+                chance *= _odds(editor, lemma[:size], groups[BY_POS], size < len(word))
                 if chance > best:
                     best, best_first, best_last = chance, first, last
     for first in found[WORD_START, :n_firsts]:
@@ -150,6 +173,6 @@ def longest_stem(editor: Editor, word: np.ndarray, pos_group: int) -> int:
     key = longest = 0
     for size in range(1, len(word) + 1):
         key = extend(key, word[size - 1])
-        if size >= MIN_LEMMA_STEM and find(editor.lemma_index, extend(key, pos_group)) != MISSING:
+        if size >= MIN_LEMMA_STEM and _is_lemma(editor, key, pos_group):
             longest = size
     return longest

@@ -13,12 +13,15 @@ from ..compiled.jit import kernel
 from ..data.arrays import starts_of
 from ..data.labels import Label
 from ..data.strings import Strings
+from ..hmm.listings import Listings
+from ..learning.adagrad import shuffled
 from ..learning.backoff import SHARE_STEPS, fit_shares
 from ..orthography.spelling import recased, spell
 from ..orthography.utf8 import code_points
 from .counts import Sighting
 from .edits import MAX_CONTEXT, MIN_LEMMA_STEM, WORD_END, WORD_START, context_key, first_context
-from .lemmatizer import MAX_WORD
+from .evidence import is_slip, without_guesses, without_placeholders
+from .lemmatizer import Lemmatizer
 from .parameters import (
     ANY_CASE,
     BY_LABEL,
@@ -42,9 +45,7 @@ EDIT_SMOOTHING = 5.0
 _MAX_SHARES = 16  # edits in one context
 _MAX_EDITS = 2**16 - 1
 _MAX_EXAMPLES = 80_000  # more add time, and hardly any accuracy
-_PLACEHOLDERS = frozenset({"<unknown>", "<UNK>", "@card@", "@ord@"})
-# A lemma is a placeholder too if so many words have it, and hardly any of them starts as it does.
-_PLACEHOLDER_WORDS, _PLACEHOLDER_SHARE, _ALIKE = 3, 0.1, 0.25
+_FOLDS, _LEAST_WINS, _FIRST_TRUST = 3, 0.55, 0.6
 _LEAST_COVERAGE = 0.02  # of the tagger's words, or the corpus is taken to have no lemmas
 _SCRIPT_WORDS, _SCRIPT_SHARE = 50, 0.05  # a script is known from either on
 
@@ -59,25 +60,8 @@ class _Row(NamedTuple):
     lower_lemma: str
     groups: tuple[int, ...]  # by level; a bare tag may have no BY_LABEL, and repeats BY_TAG
     times: float
-
-
-def _without_placeholders(seen: list[Sighting]) -> list[Sighting]:
-    words: dict[str, set[str]] = defaultdict(set)
-    for sighting in seen:
-        words[sighting.lemma].add(sighting.word)
-    many = max(_PLACEHOLDER_WORDS, _PLACEHOLDER_SHARE * len({sighting.word for sighting in seen}))
-
-    def is_placeholder(lemma: str, own: set[str]) -> bool:
-        alike = sum(word[:1].lower() == lemma[:1].lower() for word in own)
-        return alike < _ALIKE * len(own) and (len(words) == 1 or len(own) > 10 * _PLACEHOLDER_WORDS)
-
-    dropped = {
-        lemma for lemma, own in words.items() if len(own) >= many and is_placeholder(lemma, own)
-    }
-    dropped |= _PLACEHOLDERS
-    return [
-        s for s in seen if s.lemma not in dropped and max(len(s.word), len(s.lemma)) <= MAX_WORD
-    ]
+    is_slip: bool
+    label: int
 
 
 def _commonest(counts: Iterable[tuple[str, float]]) -> str:
@@ -196,7 +180,7 @@ def _novel_shares(rows: list[_Row], is_novel: list[bool], groups: np.ndarray) ->
 
 def _fit_edits(rows: list[_Row], groups: np.ndarray) -> Edits:
     step = len(rows) // _MAX_EXAMPLES + 1
-    rows = rows[::step]
+    rows = [row for row in rows[::step] if not row.is_slip] or rows
     between = {
         pair: _edits_between(*pair)
         for pair in dict.fromkeys((r.lower, r.lower_lemma) for r in rows)
@@ -259,14 +243,48 @@ def _known_scripts(words: Iterable[str]) -> np.ndarray:
     return (counts >= _SCRIPT_WORDS) | (counts > _SCRIPT_SHARE * len(firsts))
 
 
+def _fit_trusts(
+    rows: list[_Row], parameters: LemmaParameters, labels: Sequence[Label], listings: Listings
+) -> np.ndarray:
+    """Under which labels a dictionary's lemmas beat the edits, on words held out in turn."""
+    groups, words = label_groups(labels), sorted({row.lower for row in rows})
+    folds = dict(zip(words, shuffled(np.arange(len(words)), 0) % _FOLDS, strict=True))
+    wins, contests = np.zeros((2, len(labels), 2))
+    for fold in range(_FOLDS if len(words) >= _FOLDS else 0):
+        rest = [row for row in rows if folds[row.lower] != fold][:_MAX_EXAMPLES]
+        held = [row for row in rows if folds[row.lower] == fold]
+        fitted = parameters._replace(known=_known_lemmas(rest), edits=_fit_edits(rest, groups))
+        own_labels = np.array([row.label for row in held])
+        written, gold = (
+            Strings.of([row.word for row in held]),
+            Strings.of([row.lemma for row in held]),
+        )
+        are_right = []
+        for trusted in ((False, False), (True, False), (False, True)):
+            trial = fitted._replace(trusts=np.tile(trusted, (len(labels), 1)))
+            are_right.append(Lemmatizer(trial, labels, listings)(written, own_labels).equals(gold))
+        for clash, is_right in enumerate(are_right[1:]):
+            differs = is_right != are_right[0]
+            for counts, chosen in ((wins, differs & is_right), (contests, differs)):
+                np.add.at(counts[:, clash], own_labels[chosen], 1)
+    shares = (wins.sum() + _FIRST_TRUST) / (contests.sum() + 1)
+    shares = (wins.sum(0) + shares) / (contests.sum(0) + 1)
+    for level in (BY_POS, BY_TAG, BY_LABEL):
+        is_kin = groups[:, [level]] == groups[:, level]
+        shares = (is_kin @ wins + EDIT_SMOOTHING * shares) / (is_kin @ contests + EDIT_SMOOTHING)
+    return shares > _LEAST_WINS
+
+
 def fit_lemmatizer(
     seen: Iterable[Sighting],
     labels: Sequence[Label],
     meanings: Mapping[Label, Sequence[int]],
     n_words: int,
+    listings: Listings,
 ) -> LemmaParameters | None:
     """`meanings` has the numbers of the labels that each counted label may stand for."""
-    sightings = _without_placeholders([s for s in seen if meanings.get(s.label) and s.word])
+    labelled = [sighting for sighting in seen if meanings.get(sighting.label) and sighting.word]
+    sightings = without_guesses(without_placeholders(labelled))
     words = {sighting.word for sighting in sightings}
     if len(words) <= _LEAST_COVERAGE * n_words:
         return None
@@ -283,13 +301,27 @@ def fit_lemmatizer(
     lower, lower_lemmas = (recased(c, lowering(has_dotless_i)).tolist() for c in (written, lemmas))
     fields = zip(sightings, lower, spell(written).cases.tolist(), lower_lemmas, strict=True)
     rows = [
-        _Row(s.word, low, case, s.lemma, lemma, groups_of[s.label], s.times)
+        _Row(
+            s.word,
+            low,
+            case,
+            s.lemma,
+            lemma,
+            groups_of[s.label],
+            s.times,
+            is_slip(s),
+            meanings[s.label][0],
+        )
         for s, low, case, lemma in fields
     ]
-    return LemmaParameters(
+    parameters = LemmaParameters(
         _known_lemmas(rows),
         _fit_edits(rows, groups),
         _fit_casing(rows, groups),
         _known_scripts(words),
         has_dotless_i,
+        np.zeros((len(labels), 2), bool),
     )
+    if not len(listings.scores):
+        return parameters
+    return parameters._replace(trusts=_fit_trusts(rows, parameters, labels, listings))

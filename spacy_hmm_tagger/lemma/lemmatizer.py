@@ -19,6 +19,8 @@ from ..compiled.jit import helper, int64, kernel
 from ..data.arrays import starts_of
 from ..data.labels import Label
 from ..data.strings import Spans, Strings
+from ..dictionary.forms import MAX_LETTERS, group_of, readings_of
+from ..hmm.listings import Listings
 from ..learning.backoff import SHARE, SHARE_STEPS, build_backoff
 from ..orthography.addresses import is_address
 from ..orthography.characters import (
@@ -28,12 +30,14 @@ from ..orthography.characters import (
     character_table,
 )
 from ..orthography.normalising import normalised
-from ..orthography.spelling import IN_CAPITALS, fold_word
+from ..orthography.spelling import FOLDED_SALT, IN_CAPITALS, fold_word, spell
 from ..orthography.utf8 import code_points, decode, encode
 from .edits import (
+    ANY_GROUP,
     EDIT,
     MAX_CONTEXT,
     NOVEL_ODDS,
+    SCRAP,
     WORD_END,
     Editor,
     Scratch,
@@ -42,6 +46,7 @@ from .edits import (
     key_of,
     longest_stem,
 )
+from .listed import best_reading, write_reading
 from .memo import new_lemma_memo, recall, remember
 from .parameters import (
     ANY_CASE,
@@ -49,7 +54,9 @@ from .parameters import (
     BY_POS,
     CAPITALISE,
     KEEP_CASE,
+    LOWER_CASE,
     MAX_EDIT,
+    MAX_WORD,
     N_BLOCKS,
     Edits,
     KnownLemmas,
@@ -59,7 +66,6 @@ from .parameters import (
     script_blocks,
 )
 
-MAX_WORD = 128  # bytes; a longer word is its own lemma
 _MAX_LEMMA = MAX_WORD + 2 * MAX_EDIT  # characters, of one that is made by edits
 _STOP, _AT, _HASH, _BACKSLASH = b".@#\\"
 _ENTRY = np.dtype([("start", "i4"), ("size", "i4"), ("group", "u2"), ("case", "u1")], align=True)
@@ -76,6 +82,8 @@ class _Tables(NamedTuple):
     entries: np.ndarray  # _ENTRY; its span is in `lemmas`
     lemmas: bytes
     longest_lemma: int
+    listings: Listings
+    trusts: np.ndarray  # as in LemmaParameters
 
 
 @helper
@@ -119,6 +127,30 @@ def _find_entry(tables: _Tables, lower: np.ndarray, label: int, case: int) -> in
 
 
 @helper
+def _folded_key(tables: _Tables, word: np.ndarray) -> int:
+    return fold_word(word, 0, len(word), tables.characters)[0] ^ FOLDED_SALT
+
+
+@helper
+def _write_listed(
+    tables: _Tables,
+    group: int,
+    place: int,
+    word: np.ndarray,
+    lower: np.ndarray,
+    case: int,
+    casing: int,
+    lemma: np.ndarray,
+) -> int:
+    reading = readings_of(tables.listings.forms, group)[place]
+    keeps_case = casing == KEEP_CASE and (case != IN_CAPITALS or reading["cut_end"] == 0)
+    size = write_reading(tables.listings, reading, word if keeps_case else lower, lemma)
+    if casing != LOWER_CASE and size and lemma[0] == lower[0]:
+        lemma[0] = word[0]
+    return size
+
+
+@helper
 def _edit(
     tables: _Tables,
     editor: Editor,
@@ -130,13 +162,21 @@ def _edit(
 ) -> int:
     """Make an unknown word's lemma in the scratch, and return its length."""
     first, last, odds = best_edits(editor, lower, tables.groups[label], scratch)
+    whole, whole_lower, casing = word, lower, tables.casing[label, case]
     if editor.novel_shares[label] * NOVEL_ODDS > odds * SHARE_STEPS:
         stem = longest_stem(editor, lower, tables.groups[label, BY_POS])
         if stem:
             word, lower, first, last = word[:stem], lower[:stem], 0, 0
     if editor.edits[last]["put_size"] and not _is_letter(tables, word[len(word) - 1]):
         last = 0
-    casing = tables.casing[label, case]
+    group = group_of(tables.listings.forms, _folded_key(tables, whole))
+    if group:
+        guess = key_of(scratch.lemma[: apply_edits(editor, lower, first, last, scratch.lemma)])
+        place, fit = best_reading(tables.listings, group, label, whole_lower, guess, scratch.lemma)
+        if tables.trusts[label, fit]:
+            return _write_listed(
+                tables, group, place, whole, whole_lower, case, casing, scratch.lemma
+            )
     if case == IN_CAPITALS and casing == KEEP_CASE and editor.edits[last]["put_size"]:
         casing = CAPITALISE  # what is put there is in lower case
     size = apply_edits(editor, word if casing == KEEP_CASE else lower, first, last, scratch.lemma)
@@ -207,7 +247,7 @@ def _lower_case_keys(
 
 
 def _build_editor(
-    edits: Edits, known: KnownLemmas, groups: np.ndarray, shifts: np.ndarray
+    edits: Edits, known: KnownLemmas, word_keys: np.ndarray, groups: np.ndarray, shifts: np.ndarray
 ) -> Editor:
     texts = [
         text for pair in zip(edits.cuts.tolist(), edits.puts.tolist(), strict=True) for text in pair
@@ -217,19 +257,26 @@ def _build_editor(
     pos_of_group = np.zeros(3 * len(groups), np.int64)
     pos_of_group[groups] = groups[:, [BY_POS]]
     lemma_keys = _lower_case_keys(*known.lemmas.spans, shifts)[known.lemma_numbers]
+    # So short a lemma may be a mere string of letters, unless the corpus inflects it.
+    spelled, own = spell(known.lemmas), known.lemma_numbers
+    is_inflected = np.bincount(own, lemma_keys != word_keys.repeat(known.sizes)) > 0
+    counts = ((spelled.ends - spelled.starts)[own] > SCRAP) | is_inflected[own]
+    keys = (lemma_keys * BASE + group for group in (pos_of_group[known.groups], ANY_GROUP))
     return Editor(
         edits=rows.reshape(-1).view(EDIT),
         codes=code_points("".join(texts)),
         context_index=hash_table(edits.shares.contexts),
         context_edits=build_backoff(edits.shares),
         novel_shares=edits.novel_shares.astype(np.uint16),
-        lemma_index=hash_table(lemma_keys * BASE + pos_of_group[known.groups]),  # as `extend`
+        lemma_index=hash_table(np.concatenate([own[counts] for own in keys])),
     )
 
 
 class Lemmatizer:
-    def __init__(self, parameters: LemmaParameters, labels: Sequence[Label]) -> None:
-        known, edits, casing, scripts, has_dotless_i = parameters
+    def __init__(
+        self, parameters: LemmaParameters, labels: Sequence[Label], listings: Listings
+    ) -> None:
+        known, edits, casing, scripts, has_dotless_i, trusts = parameters
         groups, shifts = label_groups(labels), lowering(has_dotless_i)
         entries, lemmas = (
             np.empty(len(known.groups), _ENTRY),
@@ -237,20 +284,27 @@ class Lemmatizer:
         )
         entries["start"], entries["size"] = lemmas.spans.starts, lemmas.sizes
         entries["group"], entries["case"] = known.groups, known.cases
-        longest = max(known.lemmas.sizes.max(initial=0), 2 * edits.puts.sizes.max())
+        longest = max(
+            known.lemmas.sizes.max(initial=0),
+            2 * edits.puts.sizes.max(),
+            4 * MAX_LETTERS * trusts.any(),
+        )
+        word_keys = _lower_case_keys(*known.words.spans, shifts)
         self._tables = _Tables(
             characters=character_table(),
             lowering=shifts,
             scripts=scripts[script_blocks(np.arange(N_BLOCKS) << BLOCK_BITS)],
             groups=groups,
             casing=casing.astype(np.uint8),
-            word_index=hash_table(_lower_case_keys(*known.words.spans, shifts)),
+            word_index=hash_table(word_keys),
             entry_starts=starts_of(known.sizes).astype(np.int32),
             entries=entries,
             lemmas=known.lemmas.data,
             longest_lemma=int(longest),
+            listings=listings,
+            trusts=trusts,
         )
-        self._editor = _build_editor(edits, known, groups, shifts)
+        self._editor = _build_editor(edits, known, word_keys, groups, shifts)
         self._threads = threading.local()
 
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:

@@ -19,6 +19,7 @@ KEEP_CASE, LOWER_CASE, CAPITALISE = range(3)  # what an unknown word's lemma doe
 BY_LABEL, BY_TAG, BY_POS = range(3)
 _SHARE_FIELDS = ("contexts", "context_sizes", "edits", "shares")
 CONTEXT_BITS = 40
+MAX_WORD = 128  # bytes; a longer word is its own lemma
 MAX_EDIT = 32  # characters
 BLOCK_BITS = 7  # code points that agree beyond so many bits are of one script
 _LATIN_BLOCKS = [0, 1, 2, 3, 4, 0x3C, 0x3D]
@@ -54,6 +55,7 @@ class LemmaParameters(NamedTuple):
     casing: np.ndarray  # (label, the word's case)
     scripts: np.ndarray  # by block of code points: whether training met it
     has_dotless_i: bool  # then "I" is the capital of "ı", as in Turkish
+    trusts: np.ndarray  # (label, whether the tag clashes with it): whether to take a listed lemma
 
 
 def label_groups(labels: Sequence[Label]) -> np.ndarray:
@@ -83,7 +85,7 @@ def script_blocks(codes: np.ndarray) -> np.ndarray:
 
 
 def pack_lemmatizer(parameters: LemmaParameters) -> Packed:
-    section, (known, edits, casing, scripts, has_dotless_i) = SectionWriter(), parameters
+    section, (known, edits, casing, scripts, has_dotless_i, trusts) = SectionWriter(), parameters
     section.strings("words", known.words)
     section.array("sizes", known.sizes, "u2")
     section.array("groups", known.groups, "u2")
@@ -98,6 +100,8 @@ def pack_lemmatizer(parameters: LemmaParameters) -> Packed:
     section.array("casing", casing, "u1")
     section.array("scripts", scripts, "u1")
     section.array("has_dotless_i", np.array([has_dotless_i]), "u1")
+    if trusts.any():
+        section.array("trusts", trusts, "u1")
     return section.packed
 
 
@@ -124,10 +128,14 @@ def _read_edits(section: SectionReader, n_labels: int) -> Edits:
 
 def unpack_lemmatizer(packed: object, n_labels: int) -> LemmaParameters:
     section = SectionReader(packed)
+    trusts = np.zeros((n_labels, 2), bool)
+    if "trusts" in section:
+        trusts = section.array("trusts", "u1", trusts.shape, most=1).astype(bool)
     return LemmaParameters(
         _read_known(section, n_labels),
         _read_edits(section, n_labels),
         section.array("casing", "u1", (n_labels, N_CASES), most=CAPITALISE),
         section.array("scripts", "u1", (N_BLOCKS,), most=1).astype(bool),
         bool(section.array("has_dotless_i", "u1", (1,), most=1)[0]),
+        trusts,
     )

@@ -25,7 +25,7 @@ class Annotator:
         return self.segmenter() if self.segmenter else self.model.segmenter
 
     def split(self, read: Input) -> Batch:
-        return self._segmenter(read) if isinstance(read, Texts) else read
+        return self._segmenter(read, self.model.listed_words) if isinstance(read, Texts) else read
 
     def __call__(self, batch: Input, columns: Collection[str] | None = None) -> Batch:
         """Set some columns, by default all that the model can fill."""
@@ -36,5 +36,5 @@ class Annotator:
         if not self.model.has_lemmas or columns is not None and "lemma" not in columns:
             return tagged
         assert tagged.labels is not None
-        lemmas = {"lemma": self.model.lemmatizer(tagged.words, tagged.labels)}
+        lemmas = {"lemma": self.model.lemmas(tagged.words, tagged.labels)}
         return tagged.with_columns(keep_given(batch, lemmas) if self.keep else lemmas)

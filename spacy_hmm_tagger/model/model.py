@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.labels import ALL_COLUMNS, VARIANTS, Label, checked_label
 from ..data.licences import Licences, are_licences
-from ..data.strings import text_of, utf8
+from ..data.strings import Strings, text_of, utf8
 from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
 from ..files import PathLike, head_of, is_stream, replacing, write_whole
@@ -20,6 +20,7 @@ from ..hmm.saving import pack_parameters, unpack_parameters
 from ..hmm.tagger import Description, Tagger
 from ..lemma.lemmatizer import Lemmatizer
 from ..lemma.parameters import LemmaParameters, pack_lemmatizer, unpack_lemmatizer
+from ..segment.listed import ListedWords, listed_words
 from ..segment.parameters import SegmenterParameters, pack_segmenter, unpack_segmenter
 from ..segment.segmenter import Segmenter
 from ..segment.train.estimation import build_segmenter
@@ -106,7 +107,18 @@ class Model:
     def lemmatizer(self) -> Lemmatizer:
         if self.learnt_lemmatizer is None:
             raise ValueError("this model has no lemmas; train one on a corpus that has them")
-        return Lemmatizer(self.learnt_lemmatizer, self.tagger.labels)
+        return Lemmatizer(self.learnt_lemmatizer, self.tagger.labels, self.tagger.listings)
+
+    def lemmas(self, words: Strings, labels: np.ndarray) -> Strings:
+        """If only its lexicon has lemmas, the other words are their own."""
+        lexicon = self.tagger.lexicon
+        is_listed_only = lexicon.has_lemmas and self.learnt_lemmatizer is None
+        lemmas = words if is_listed_only else self.lemmatizer(words, labels)
+        return lexicon.with_lemmas(words, labels, self.tagger.label_tags, lemmas)
+
+    @cached_property
+    def listed_words(self) -> ListedWords | None:
+        return listed_words(dict.fromkeys(self.tagger.lexicon.entries, ()))
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -123,7 +135,8 @@ class Model:
 
     @property
     def has_lemmas(self) -> bool:
-        return self.fitted_lemmatizer is not None or self.sections.get("lemmatizer") is not None
+        has_learnt = self.fitted_lemmatizer or self.sections.get("lemmatizer")
+        return bool(has_learnt) or self.tagger.lexicon.has_lemmas
 
     @property
     def trained_columns(self) -> list[str]:
@@ -135,7 +148,10 @@ class Model:
         return list(self.tagger.label_columns) + ["lemma"] * self.has_lemmas
 
     def with_lexicon(self, entries: Entries) -> "Model":
-        return replace(self, tagger=self.tagger.with_lexicon(entries))
+        model = replace(self, tagger=self.tagger.with_lexicon(entries))
+        built = vars(self).keys() & {"segmenter", "lemmatizer"}  # no lexicon changes those
+        vars(model).update({name: vars(self)[name] for name in built})
+        return model
 
     @classmethod
     def from_bytes(cls, data: bytes, counts_file: CountsFile = NO_COUNTS_FILE) -> "Model":

@@ -54,7 +54,7 @@ def _learn_lemmas(counts: Counts, tagger: Tagger) -> LemmaParameters | None:
     numbers = {label: number for number, label in enumerate(settled_labels(meanings))}
     options = {r: [numbers[label] for label in own] for r, own in zip(raw, meanings, strict=True)}
     return fit_lemmatizer(
-        sightings(counts.lemmas), tagger.labels, options, len(tagger.tables.forms)
+        sightings(counts.lemmas), tagger.labels, options, len(tagger.tables.forms), tagger.listings
     )
 
 

@@ -43,11 +43,13 @@ _BREAKING = np.array(
 
 
 @helper
-def _attribute_end(text: Codes, at: int) -> int:
+def _attribute_end(text: Codes, at: int, may_be_bare: bool) -> int:
     """Where a space and name="value" end; or `at`, as in "a <b and c> d"."""
     equals = skip(_ATTRIBUTE, text, at + 1)
-    if not _BLANKS[ascii_at(text, at)] or equals == at + 1 or ascii_at(text, equals) != _EQUALS:
+    if not _BLANKS[ascii_at(text, at)] or equals == at + 1:
         return at
+    if ascii_at(text, equals) != _EQUALS:
+        return equals if may_be_bare else at
     quote = ascii_at(text, equals + 1)
     if quote != _DOUBLE_QUOTE and quote != _APOSTROPHE:
         return skip(_BARE_VALUE, text, equals + 1)
@@ -69,7 +71,7 @@ def markup_end(text: Codes, i: int) -> int:
         return i
     end, before = skip(_ATTRIBUTE, text, name), name
     while end > before:
-        before, end = end, _attribute_end(text, end)
+        before, end = end, _attribute_end(text, end, before > name)
     end += _BLANKS[ascii_at(text, end)]
     end += ascii_at(text, end) == _SLASH
     return end + 1 if ascii_at(text, end) == _GREATER else i
@@ -142,7 +144,8 @@ def _find_in_code(text: Codes, i: int) -> tuple[int, int]:
     """--force, .NET, ~/.cache/pip and C:\\Users."""
     mark, second = text.codes[i], ascii_at(text, i + 1)
     start = i - (mark == _COLON and second == _BACKSLASH and IS_LETTER[ascii_at(text, i - 1)])
-    if not _MAY_OPEN[ascii_at(text, start - 1)]:
+    before = ascii_at(text, start - 1)
+    if not _MAY_OPEN[before] and not (mark == _STOP and before == _SLASH):
         return i, i
     if mark == _HYPHEN:
         name = i + 1 + (second == _HYPHEN)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from spacy.util import minibatch
 from ..api import HMM
 from ..data.batch import Batch
 from ..data.labels import ALL_COLUMNS, DETAILS, checked_line_breaks
+from ..formats.dictionary import read_dictionary
 from ..formats.spacy_docs import DocTable, Interner
 from ..hmm.recipe import Recipe
 from ..model.annotator import Annotator
@@ -53,6 +55,8 @@ class HMMTagger(Pipe):
         smoothing: float | None = None,
         overwrite: bool = False,
         lexicon: dict[str, Any] | str | None = None,
+        dictionary: str | Path | None = None,
+        dictionary_columns: list[str] | str | None = None,
         extensions: Iterable[str] = (),
         sentences: bool = False,
         line_breaks: str = "auto",
@@ -61,6 +65,7 @@ class HMMTagger(Pipe):
     ) -> None:
         self.name, self.scorer, self.overwrite = name, scorer, overwrite
         self._recipe = Recipe.checked(variant, lang, labels, smoothing)
+        self._dictionary = dictionary and partial(read_dictionary, dictionary, dictionary_columns)
         self.variant, self.wanted = variant, self._recipe.wanted
         self.extensions, self.sentences = tuple(extensions), sentences
         self.line_breaks = checked_line_breaks(line_breaks)
@@ -161,7 +166,10 @@ class HMMTagger(Pipe):
             return
         if nlp and self._slot.is_open and "license" in nlp.meta:
             nlp.meta["license"] = without(nlp.meta["license"], self.hmm.model.licences)
-        self.hmm = HMM(fit(counts, self._recipe))
+        recipe = (
+            self._recipe.with_dictionary(self._dictionary) if self._dictionary else self._recipe
+        )
+        self.hmm = HMM(fit(counts, recipe))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         trained = self.hmm.model.trained_columns

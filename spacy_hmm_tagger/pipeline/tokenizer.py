@@ -82,8 +82,9 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         data = utf8(text)
-        line_breaks = next((tagger.line_breaks for _, tagger in self._taggers()), "auto")
-        starts, ends = (self._fitted() or by_priors()).written_words(data, line_breaks)
+        settings = ((own.line_breaks, own.hmm.model.listed_words) for _, own in self._taggers())
+        segmenter = self._fitted() or by_priors()
+        starts, ends = segmenter.written_words(data, *next(settings, ("auto", None)))
         starts, ends, spaces = _cover(data, starts, ends, character_table()).tolist()
         if len(data) == len(text):
             words = list(map(text.__getitem__, map(slice, starts, ends)))

@@ -6,19 +6,24 @@ import numpy as np
 
 from ..compiled.hashing import MISSING, find, hash_table, part_hash
 from ..compiled.jit import helper, kernel
-from ..data.strings import Strings, concatenate
+from ..data.strings import Strings
 from ..imports import on_demand
 from ..orthography.symbols import DIGIT, EDGE, LETTER, LOWER, SPACE, UPPER, is_alphanumeric
 from .dictionary import Dictionary, entry_of, folded_keys_of
 from .spacy_tokenizer import spacy_language
 from .text import ASK, NO, YES, Text
 
-# Of references, measures and titles, as papers in many languages have them.
-_EVERYWHERE = """fig,figs,eq,eqs,ref,refs,tab,sec,sect,chap,ch,vol,vols,no,nos,nr,pp,p,ed,eds,suppl
-approx,ca,cf,vs,viz,etc,et al,ibid,op,cit,resp,incl,esp,dept,univ,est,max,min,avg,sp,spp,var
-dr,prof,mr,mrs,ms,jr,sr,drs,capt,lt,sgt,maj,hon,st,av,ave
-inc,ltd,co,corp,pvt,mio,mrd,lb,lbs,oz,ft,hr,hrs,mins""".replace("\n", ",").split(",")
-_STOP, _HYPHEN, _OPEN_SQUARE = b".-["
+# What an abbreviation says about the word after it. spaCy's are of the last kind.
+BEFORE_NAME, BEFORE_NUMBER, OFTEN_LAST, OTHER = range(4)
+# Of titles, references and measures, as papers in many languages have them.
+_EVERYWHERE = {
+    BEFORE_NAME: "dr drs prof mr mrs ms capt lt sgt maj hon av bd cf vs viz e.g i.e z.b",
+    BEFORE_NUMBER: "fig figs eq eqs ref refs tab sec sect chap ch vol vols no nos nr pp p ed eds "
+    "op est max min var hr",
+    OFTEN_LAST: "etc jr sr inc ltd co corp lb lbs oz ft hrs mins",
+    OTHER: "et_al suppl approx ca ibid cit resp incl esp dept univ avg sp spp st ave pvt mio mrd",
+}
+_STOP, _HYPHEN, _OPEN_SQUARE, _SLASH = b".-[/"
 _MAX_LETTERS = 16
 SHORT_WORD = 4  # letters, of a word that may be an abbreviation which no list has
 _N_COMMONEST = 150
@@ -38,14 +43,16 @@ def abbreviations_of(lang: str) -> Strings:
 
 
 class Abbreviations(NamedTuple):
-    lookup: np.ndarray  # hash table of the listed ones, without their stops
+    lookup: np.ndarray  # hash table from the listed ones, without their stops, to their kinds
     least_common: float  # the count from which a word is one of the commonest
 
 
 def build_abbreviations(listed: Strings, entries: np.ndarray) -> Abbreviations:
     counts = np.sort(entries["as_word"])[-min(_N_COMMONEST, len(entries) // 20 + 1) :]
-    keys = folded_keys_of(concatenate([listed, Strings.of(_EVERYWHERE)]))
-    return Abbreviations(hash_table(keys), float(max(counts.min(initial=np.inf), 3)))
+    kinds = dict.fromkeys(listed.tolist(), OTHER)
+    kinds |= {w.replace("_", " "): kind for kind, own in _EVERYWHERE.items() for w in own.split()}
+    lookup = hash_table(folded_keys_of(Strings.of(list(kinds))), np.array(list(kinds.values())))
+    return Abbreviations(lookup, float(max(counts.min(initial=np.inf), 3)))
 
 
 @helper
@@ -54,7 +61,8 @@ def is_common_word(
 ) -> bool:
     """Whether it is a word such as "he", whose capital can only open a sentence."""
     entry = entry_of(dictionary, part_hash(text.hashes, start, end))
-    is_name = 0 < 3 * entry["in_lower_case"] < entry["as_token"] or end - start < 2
+    is_name = 0 < 3 * entry["in_lower_case"] < entry["as_token"]
+    is_name |= end - start < 2 and text.symbols[end] != SPACE  # an initial
     is_name |= text.symbols[start + 1] == UPPER
     return entry["as_word"] >= known.least_common and not is_name
 
@@ -80,8 +88,14 @@ def _word_before(text: Text, stop: int) -> tuple[int, bool]:
 
 
 @helper
+def kind_of(text: Text, known: Abbreviations, start: int, stop: int) -> int:
+    """MISSING, if it is not listed."""
+    return find(known.lookup, part_hash(text.hashes, start, stop))
+
+
+@helper
 def is_abbreviation(text: Text, known: Abbreviations, start: int, stop: int) -> bool:
-    return find(known.lookup, part_hash(text.hashes, start, stop)) != MISSING
+    return kind_of(text, known, start, stop) != MISSING
 
 
 @helper
@@ -94,13 +108,13 @@ def _uses_capitals(text: Text, at: int) -> bool:
 
 
 @helper
-def _follows_number(text: Text, start: int) -> bool:
+def follows_number(text: Text, start: int) -> bool:
     """As a unit does, which may well end its sentence: "5 min."."""
     return text.symbols[start - 1] == SPACE and text.symbols[start - 2] == DIGIT
 
 
 @helper
-def _is_usually_lower(text: Text, dictionary: Dictionary, start: int, end: int) -> bool:
+def is_usually_lower(text: Text, dictionary: Dictionary, start: int, end: int) -> bool:
     entry = entry_of(dictionary, part_hash(text.hashes, start, end))
     return 2 * entry["in_lower_case"] > entry["as_token"]
 
@@ -124,16 +138,20 @@ def _settle_stop(text: Text, dictionary: Dictionary, known: Abbreviations, stop:
         text.forced[inner] = NO
 
     first = end = stop + 1 + (text.symbols[stop + 1] == SPACE)
-    following = text.symbols[first]
+    following, kind = text.symbols[first], kind_of(text, known, start, stop)
     while _is_letter(text.symbols[end]) and end - first < _MAX_LETTERS:
         end += 1
     if following == EDGE:
         is_whole = is_listed and not is_word and (is_dotted or text.symbols[start - 1] == EDGE)
         text.forced[stop] = NO if is_whole else YES
+    elif following == UPPER and kind == BEFORE_NAME and is_listed:
+        is_whole = not is_word or text.symbols[start] == UPPER and whole > 0
+    elif following == UPPER and kind == BEFORE_NUMBER and text.symbols[start] == LOWER:
+        is_whole, text.forced[stop] = False, YES  # as in "Open a tab. Click it."
     elif following == UPPER and is_common_word(text, dictionary, known, first, end):
         is_whole = is_dotted or is_listed and bare == 0
-    elif following == UPPER and is_listed and _follows_number(text, start):
-        is_whole = not is_word and not _is_usually_lower(text, dictionary, first, end)
+    elif following == UPPER and is_listed and follows_number(text, start):
+        is_whole = not is_word and not is_usually_lower(text, dictionary, first, end)
         text.forced[stop] = YES
     elif is_listed:
         is_common = is_common_word(text, dictionary, known, start, stop) and not whole
@@ -141,11 +159,16 @@ def _settle_stop(text: Text, dictionary: Dictionary, known: Abbreviations, stop:
         is_whole = not is_word or is_reference
     else:
         is_short = is_own_word and bare == 0 and stop - start <= SHORT_WORD
-        is_whole = is_short and following == LOWER and _uses_capitals(text, start)
+        goes_on = following == LOWER or following == DIGIT and text.symbols[start] == LOWER
+        is_whole = is_short and goes_on and _uses_capitals(text, start)
     is_plain_word = stop - start > 2 * SHORT_WORD or bare > 2 and stop - start > 1
+    is_plain_word |= (
+        text.folded[start - 1] == _SLASH or first == stop + 1 and text.forced[first] == YES
+    )
+    is_in_code = text.folded[start - 1] == _SLASH or first == stop + 1 and text.forced[first] == YES
     if is_whole:
         text.forced[stop], text.forced[first] = NO, YES
-    elif is_plain_word and not is_listed and whole == 0:
+    elif not is_listed and (is_plain_word and whole == 0 or is_in_code):
         text.forced[stop] = YES
 
 

@@ -36,7 +36,7 @@ def opens_paragraph(text: Text, tokens: Tokens, token: int) -> bool:
 
 @helper
 def has_space_before(tokens: Tokens, token: int) -> int:
-    return int64(tokens.starts[token] > tokens.ends[token - 1])
+    return int64(token == 0 or tokens.starts[token] > tokens.ends[token - 1])
 
 
 @helper

@@ -30,7 +30,7 @@ def _keep_hyphens(halves: Sequence[tuple[str, str, str]], dictionary: Dictionary
     joined, hyphenated = (counts(a + mark + b for a, _, b in halves) for mark in ("", "-"))
     are_words = np.minimum(counts(firsts), counts(seconds)) > _FEW
     is_plain = np.array(
-        [b[:1].islower() or (a + b).isupper() and b.isalpha() for a, _, b in halves]
+        [bool(a) and (b[:1].islower() or (a + b).isupper() and b.isalpha()) for a, _, b in halves]
     )
     keeps = (hyphenated > joined) | (joined == 0) & are_words | ~is_plain
     return keeps & (np.array(hyphens) != "\xad")
@@ -48,7 +48,8 @@ def with_hyphens(data: bytes, breaks: Breaks, dictionary: Dictionary) -> Breaks:
         first, second = (
             re.split(r"[\W\d_]", text, maxsplit=1)[0] for text in (before[-2::-1], after)
         )
-        halves.append((first[::-1], before[-1], second))
+        is_path = "/" in before.rsplit(None, 1)[-1]  # whose hyphens are its own
+        halves.append(("" if is_path else first[::-1], before[-1], second))
     sizes = np.array([len(hyphen.encode()) for _, hyphen, _ in halves])
     starts = breaks.starts.copy()
     starts[rows] -= sizes * ~_keep_hyphens(halves, dictionary)
@@ -62,9 +63,8 @@ def rejoined(words: Strings, dictionary: Dictionary) -> Strings:
 
     def join(match: re.Match[str]) -> str:
         first, hyphen, second = match.groups()
-        return (
-            first + hyphen * bool(_keep_hyphens([(first, hyphen, second)], dictionary)[0]) + second
-        )
+        halves = "" if "/" in match.string[: match.start()] else first, hyphen, second
+        return first + hyphen * bool(_keep_hyphens([halves], dictionary)[0]) + second
 
     return words.replaced(
         rows, words.take(rows).map(lambda w: " ".join(_BREAK.sub(join, w).split()))

@@ -29,12 +29,14 @@ AS_SPACE, AS_END, AS_NOTHING = range(3)
 NEAR_LINES = 3  # to each side
 _NARROWEST, _WIDEST = 30, 130  # margins, in characters
 _SLACK = 0.9  # for proportional type
+_LONG = 45  # characters, of a line that is prose though it is not full
 _LINE_FEED, _RETURN, _TAB, _HYPHEN, _HASH, _BAR, _STOP = b"\n\r\t-#|."
-_GREATER, _OPEN, _CLOSE = b">()"
+_GREATER, _OPEN, _CLOSE, _COLON_BYTE = b">():"
 _SOFT_HYPHEN, _UNICODE_HYPHEN = 0xAD, 0x2010
 _BULLETS = np.array([*map(ord, "-*+•⁃·◦▪‣●○■–—")])
 _SHORT_WORD = 3  # bytes
 _IS_SPACE, _IS_CAPITAL = marked(SPACE), marked(UPPER)
+_IS_ALPHANUMERIC = marked(*range(LOWER, DIGIT + 1))
 _NUMBERED = 1  # as a marker; the others are their code points
 
 LINE = np.dtype(
@@ -48,6 +50,8 @@ LINE = np.dtype(
         ("closing", "u1"),  # of the last character
         ("is_terminated", "?"),
         ("ends_short", "?"),  # with a word such as "of"
+        ("has_word", "?"),
+        ("names_speaker", "?"),  # as in "bob: hello"
         ("is_row", "?"),  # of a table
         ("has_hyphen", "?"),  # at its end, after a letter
         ("opens_paragraph", "?"),
@@ -114,11 +118,11 @@ def _read_line(source: _Source, first: int, end: int, line: np.void) -> None:
     line["start"], line["end"], line["width"] = start, end, 0
     if start == end:
         return
-    width, has_tab = start - first, False
+    width = n_tabs = 0
     for at in range(start, end):
         width += data[at] & 0xC0 != 0x80
-        has_tab |= data[at] == _TAB
-    line["width"], line["is_row"] = width, has_tab or data[start] == _BAR
+        n_tabs += data[at] == _TAB
+    line["width"], line["has_word"] = width, _has(source, start, end, _IS_ALPHANUMERIC)
 
     at, line["first_width"], line["opening"] = start, 0, 0
     while at < end and _after(source, at)[0] != SPACE:
@@ -127,6 +131,8 @@ def _read_line(source: _Source, first: int, end: int, line: np.void) -> None:
         if line["opening"] == 0 and is_alphanumeric(symbol):
             line["opening"] = symbol
     line["marker"] = _marker_of(data, line) if at < end else 0
+    line["is_row"] = n_tabs > (line["marker"] > 0) or data[start] == _BAR
+    line["names_speaker"] = data[at - 1] == _COLON_BYTE and at < end
 
     symbol, at = _before(source, end)
     code = decode(data, at)[0]
@@ -166,12 +172,14 @@ def _decide(source: _Source, lines: np.ndarray, k: int) -> int:
         n_running += is_full and _runs_on(lines[j], lines[j + 1])
     is_full = _is_full(line, following, margin)
 
-    if line["is_row"] or following["is_row"] or line["marker"] == _HASH:
+    if not following["has_word"] or not line["has_word"] and line["opens_paragraph"]:
+        return AS_SPACE  # marks alone, such as the rule under a heading, are no sentence
+    if line["is_row"] or following["is_row"] or line["marker"] == _HASH or not line["has_word"]:
         return AS_END
     is_closed = line["is_terminated"] or line["closing"] == COLON
     if marker and (is_closed or n_markers > 1 or not is_full or marker == _HASH):
         return AS_END
-    if line["has_hyphen"] and following["opening"] and (is_full or following["opening"] == LOWER):
+    if line["has_hyphen"] and following["opening"] and (is_full or following["opening"] != UPPER):
         return AS_NOTHING
     runs_on, mostly_full = _runs_on(line, following), 3 * n_full >= 2 * (len(lines) - 1)
     if line["closing"] == COMMA and (runs_on or is_full) or runs_on and is_full and mostly_full:
@@ -180,9 +188,13 @@ def _decide(source: _Source, lines: np.ndarray, k: int) -> int:
         return AS_SPACE
     has_terminal = _has(source, following["start"], lines[len(lines) - 1]["end"], IS_TERMINAL)
     if runs_on:  # in chat, and in a list of queries, every line starts in lower case
-        is_prose = has_terminal and _has(source, lines[0]["start"], line["end"], _IS_CAPITAL)
-        return AS_SPACE if is_prose and line["width"] <= _WIDEST else AS_END
-    is_wrapped = is_full and mostly_full and (has_terminal or line["is_terminated"])
+        is_long = max(_LONG, _SLACK**3 * margin) <= line["width"]
+        is_prose = has_terminal and line["first_width"] < line["width"] or is_long
+        is_prose &= line["width"] <= _WIDEST and not following["names_speaker"]
+        has_capital = _has(source, lines[0]["start"], line["end"], _IS_CAPITAL)
+        return AS_SPACE if is_prose and has_capital else AS_END
+    is_block = n_full == len(lines) - 1 > NEAR_LINES and margin >= _LONG
+    is_wrapped = is_full and mostly_full and (has_terminal or line["is_terminated"] or is_block)
     return AS_SPACE if is_wrapped else AS_END
 
 

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled.hashing import part_hash
+from ..compiled.hashing import MISSING, part_hash
 from ..compiled.jit import helper, int64, kernel
 from ..data.batch import PARAGRAPH, SENTENCE
 from ..orthography.ascii import Codes
 from ..orthography.symbols import (
     CLOSING,
     COMMA,
+    DIGIT,
     EDGE,
     IS_TERMINAL,
     LETTER,
@@ -22,7 +23,17 @@ from ..orthography.symbols import (
     marked,
 )
 from ..orthography.wholes import breaks_line
-from .abbreviations import SHORT_WORD, Abbreviations, is_abbreviation, is_common_word
+from .abbreviations import (
+    BEFORE_NAME,
+    OFTEN_LAST,
+    SHORT_WORD,
+    Abbreviations,
+    follows_number,
+    is_abbreviation,
+    is_common_word,
+    is_usually_lower,
+    kind_of,
+)
 from .classifier import MAX_GAP_FEATURES, GapModel
 from .context import Tokens, has_space_before, opens_paragraph
 from .dictionary import Dictionary, entry_of
@@ -35,7 +46,7 @@ _LONGEST_GREETING = 3  # words
 _FIRST_LETTER = 1000  # as an item's number
 _STOP, _LESS, _GREATER, _STRAIGHT_QUOTE, _APOSTROPHE, _ZERO = b".<>\"'0"
 _OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = b"()[]"
-_LEFT_GUILLEMET, _RIGHT_GUILLEMET, _BULLET, _HYPHEN_BULLET, _ELLIPSIS = map(ord, "«»•⁃…")
+_LEFT_GUILLEMET, _RIGHT_GUILLEMET, _BULLET, _HYPHEN_BULLET, _ELLIPSIS, _DASH = map(ord, "«»•⁃…—")
 _CONTINUES = IS_TERMINAL | marked(CLOSING, marks=")]},;")
 
 
@@ -113,7 +124,9 @@ def _number_at(p: _Paragraph, token: int) -> tuple[int, int]:
     at += folded[at] == _OPEN
     while 0 <= folded[at] - _ZERO <= 9 and number < 100:
         at, number = at + 1, 10 * number + folded[at] - _ZERO
-    if number == 0 and p.text.symbols[at] == LOWER and folded[at] < 128:
+    is_letter = p.text.symbols[at] == LOWER and folded[at] < 128  # a capital would be an initial
+    is_letter |= LOWER <= p.text.symbols[at] <= UPPER and folded[at + 1] == _CLOSE
+    if number == 0 and is_letter:
         at, number = at + 1, _FIRST_LETTER + folded[at]
     is_marker = folded[at] == _CLOSE or folded[at] == _STOP
     at += folded[at] == _STOP and folded[at + 1] == _CLOSE
@@ -153,33 +166,81 @@ def _is_plain_end(p: _Paragraph, dictionary: Dictionary, known: Abbreviations, t
 
 
 @helper
+def _abbreviation_start(
+    p: _Paragraph, dictionary: Dictionary, known: Abbreviations, token: int, first: int
+) -> int:
+    """Where one starts that ends right before a token, even if its stop is cut off; or else 0."""
+    text, (starts, ends) = p.text, p.tokens
+    stop = ends[token - 1] - 1
+    if text.folded[stop] != _STOP or not LOWER <= text.symbols[stop - 1] <= LETTER:
+        return 0
+    if starts[token - 1] < stop:
+        return starts[token - 1] * (LOWER <= _symbol(p, token - 1) <= LETTER)
+    start = starts[max(token - 2, first)]
+    kind, is_own_word = kind_of(text, known, start, stop), text.symbols[start - 1] <= SPACE
+    if _symbol(p, token) == DIGIT:
+        return start * (kind != MISSING and kind != OFTEN_LAST)
+    is_initial = stop - start == 1 and is_own_word and not follows_number(text, start)
+    count = entry_of(dictionary, part_hash(text.hashes, start, stop))["as_word"]
+    is_initial &= text.symbols[start] == UPPER or count < known.least_common
+    return start * (kind == BEFORE_NAME or is_initial and _symbol(p, token) == UPPER)
+
+
+@helper
 def _after_abbreviation(
-    p: _Paragraph, dictionary: Dictionary, known: Abbreviations, token: int, by_model: bool
+    p: _Paragraph,
+    dictionary: Dictionary,
+    known: Abbreviations,
+    start: int,
+    token: int,
+    by_model: bool,
 ) -> bool:
     """Whether a sentence opens with the token after one."""
     text, (starts, ends) = p.text, p.tokens
+    stop = ends[token - 1] - 1
+    kind = kind_of(text, known, start, stop)
     if _symbol(p, token) != UPPER:
         return by_model and not is_alphanumeric(_symbol(p, token)) and _first(p, token) != _OPEN
-    is_initial = ends[token - 1] - starts[token - 1] == 2
+    if kind == BEFORE_NAME:
+        return False
+    is_dotted = text.folded[start + 1] == _STOP and LOWER <= text.symbols[start + 2] <= LETTER
     if is_common_word(text, dictionary, known, starts[token], ends[token]):
-        return by_model or not is_initial
-    entry = entry_of(dictionary, part_hash(text.hashes, starts[token - 1], ends[token - 1]))
-    may_end = _symbol(p, token - 1) == LOWER or text.folded[starts[token - 1] + 1] != _STOP
-    return by_model and may_end and entry["as_token"] > 0  # as "etc." may, and "U.S." seldom does
+        return by_model or is_dotted or kind == OFTEN_LAST
+    if starts[token - 1] == stop:  # an initial goes on with a name
+        return by_model and is_usually_lower(text, dictionary, starts[token], ends[token])
+    is_known = entry_of(dictionary, part_hash(text.hashes, start, stop + 1))["as_token"] > 0
+    return by_model and is_known and not (is_dotted and text.symbols[start] == UPPER)
 
 
 @helper
-def _follows_abbreviation(p: _Paragraph, token: int) -> bool:
-    ends_with_stop = p.text.folded[p.tokens.ends[token - 1] - 1] == _STOP
-    return ends_with_stop and LOWER <= _symbol(p, token - 1) <= LETTER
+def _goes_on_after_speech(p: _Paragraph, dictionary: Dictionary, token: int) -> bool:
+    """As in '"Why?" Tom asked.', and '«Почему?» — спросила она.'."""
+    start, end = p.tokens.starts[token], p.tokens.ends[token]
+    if _first(p, token) == _DASH:
+        return _symbol(p, token + 1) == LOWER
+    is_quote = _symbol(p, token - 1) == QUOTE or _first(p, token - 1) == _STRAIGHT_QUOTE
+    if not is_quote or p.text.folded[p.tokens.starts[token - 1] - 1] == _STOP:
+        return False
+    is_name = end - start == 1 or not is_usually_lower(p.text, dictionary, start, end)
+    is_short = _first(p, token + 2) == _STOP or _symbol(p, token + 2) == COMMA
+    return is_name and _symbol(p, token + 1) == LOWER and is_short
 
 
 @helper
-def _is_next_item(p: _Paragraph, token: int, last_item: int) -> bool:
-    """As "2)" is in "1) Mix the flour 2) Add the eggs"."""
+def _is_next_item(
+    p: _Paragraph, dictionary: Dictionary, known: Abbreviations, token: int, last_item: int
+) -> bool:
+    """As "2)" is in "1) Mix the flour 2) Add the eggs", and "2." is not in "1. Go to 2. Then"."""
     number, after = _number_at(p, token)
-    is_next = number == last_item + 1 and has_space_before(p.tokens, token)
-    return _symbol(p, after) == UPPER and bool(is_next)
+    if number != last_item + 1 or not has_space_before(p.tokens, token):
+        return False
+    if p.text.folded[p.tokens.ends[after - 1] - 1] == _CLOSE:
+        return _symbol(p, after) == UPPER or _first(p, token) != _OPEN
+    start, end = p.tokens.starts[token - 1], p.tokens.ends[token - 1]
+    is_needed = _symbol(p, token - 1) == LOWER and is_common_word(
+        p.text, dictionary, known, start, end
+    )
+    return _symbol(p, after) == UPPER and not is_needed
 
 
 @helper
@@ -214,8 +275,9 @@ def _open_sentences(
         is_word = is_alphanumeric(symbol) or _has_word(p, token)
         if token > first:
             by_model = model_ends(text, tokens, model, dictionary, token, state, features)
-            if _follows_abbreviation(p, token):
-                by_model = _after_abbreviation(p, dictionary, known, token, by_model)
+            start = _abbreviation_start(p, dictionary, known, token, first)
+            if start:
+                by_model = _after_abbreviation(p, dictionary, known, start, token, by_model)
             if _symbol(p, token - 1) == COMMA:  # only as in "Best regards, Ann"
                 by_model &= n_words <= _LONGEST_GREETING and symbol == UPPER
             is_due |= by_model and token > held_until
@@ -231,23 +293,27 @@ def _open_sentences(
             is_due &= symbol != COMMA
             must_end |= n_words > 0 and _is_bullet(code)
             bracket_end = _bracket_end(p, token)
+            is_note = code == _OPEN_SQUARE != _first(p, first) and _symbol(p, token + 1) == DIGIT
+            is_note |= is_touching
             if _is_tag(p, token):
                 must_end |= breaks_line(Codes(text.folded, table), tokens.starts[token])
                 trails = is_touching or must_end
                 is_due |= is_terminated
-            elif is_terminated and is_touching and 0 < bracket_end - token <= _LONGEST_LABEL:
+            elif is_terminated and is_note and 0 < bracket_end - token <= _LONGEST_LABEL:
                 is_due = trails = True  # a note's mark, as in "It fell.[4]"
                 held_until = max(held_until, bracket_end)
             elif n_words and not is_due:  # an aside
                 held_until = max(held_until, bracket_end)
         may_be_item = last_item and token > max(first, held_until)
-        if may_be_item and _is_next_item(p, token, last_item):
+        if may_be_item and _is_next_item(p, dictionary, known, token, last_item):
             must_end, trails, held_until = True, False, 0
 
         if not trails and token > held_until:
             needs_capital = uses_capitals or _ends_with_ellipsis(p, token - 1)
             if is_due and symbol == LOWER and is_terminated and needs_capital:
                 is_due = token > first + 1 and _is_plain_end(p, dictionary, known, token)
+            if is_due and is_terminated:
+                is_due = not _goes_on_after_speech(p, dictionary, token)
             if n_words and (must_end or is_due):
                 openings[token], last_opening, length, n_words = SENTENCE, token, 0, 0
                 number, held_until = _marker_end(p, token)

@@ -21,6 +21,7 @@ from .dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
 from .hyphens import rejoined, with_hyphens
 from .layout import Layout, find_words
 from .lines import AS_NOTHING, Breaks, find_breaks
+from .listed import ListedWords, cut_listed
 from .multiwords import RULE, RULE_WORD, Expander, choose_rules
 from .openings import INSIDE, find_openings
 from .parameters import Learnt, Rule, RuleWord, SegmenterParameters
@@ -91,14 +92,14 @@ class Segmenter:
     def __reduce__(self) -> tuple[object, ...]:
         return Segmenter, (self.parameters, self.rules)
 
-    def _cut(self, characters: Characters, text: Text) -> Tokens:
+    def _cut(self, characters: Characters, text: Text) -> np.ndarray:
         settle_stops(text, self._dictionary, self._abbreviations)
         cuts = find_cuts(text, self._tokens, self._dictionary)
         if self.rules:
             self.rules.cut(characters.codes, cuts)
             if self._habits and len(self.parameters.forms):
                 correct(text, self._dictionary, self._habits, cuts)
-        return Tokens(*token_spans(text.symbols, cuts, characters.starts))
+        return cuts
 
     def _read(self, texts: Texts) -> tuple[Characters, Text, Breaks]:
         """The texts must lie in order in their bytes."""
@@ -113,26 +114,36 @@ class Segmenter:
         known = self._sentences, self._dictionary, self._abbreviations, character_table()
         return find_openings(text, tokens, *known, line_breaks == "sentence")
 
-    def _lay_out(self, texts: Texts, spelled_only: bool = False) -> tuple[Layout, Text]:
+    def _lay_out(
+        self, texts: Texts, listed: ListedWords | None, spelled_only: bool = False
+    ) -> tuple[Layout, Text]:
         characters, text, breaks = self._read(texts)
-        tokens = self._cut(characters, text)
+        cuts = self._cut(characters, text)
+        is_listed = cut_listed(characters.codes, text, listed, cuts) if listed else None
+        tokens = Tokens(*token_spans(text.symbols, cuts, characters.starts))
         if self._learnt.rules:
             rules = choose_rules(text, tokens, self._expander, self._dictionary)
         else:
             rules = np.full(len(tokens.starts), NO_RULE)
+        if is_listed is not None:
+            rules[is_listed[tokens.starts]] = NO_RULE
         words = find_words(characters, tokens, rules, self._expander, spelled_only)
         has_parted = bool(len(breaks.kinds)) and AS_NOTHING in breaks.kinds
         return Layout(texts.strings, characters, tokens, rules, words, has_parted), text
 
-    def __call__(self, raw: Texts) -> Batch:
-        layout, text = self._lay_out(raw)
+    def __call__(self, raw: Texts, listed: ListedWords | None = None) -> Batch:
+        layout, text = self._lay_out(raw, listed)
         openings = self._openings(text, layout.tokens, raw.line_breaks)
         return layout.batch(raw, openings, self._expander, self._learnt.rules, self._dictionary)
 
-    def written_words(self, data: bytes, line_breaks: str) -> tuple[np.ndarray, np.ndarray]:
+    def written_words(
+        self, data: bytes, line_breaks: str, listed: ListedWords | None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The spans of one text's words. A token that its words do not spell stays whole."""
         text = Strings(data, np.zeros(1, np.int64), np.array([len(data)]))
-        words = self._lay_out(Texts(text, line_breaks=line_breaks), spelled_only=True)[0].words
+        words = self._lay_out(Texts(text, line_breaks=line_breaks), listed, spelled_only=True)[
+            0
+        ].words
         return words.starts, words.ends
 
     def rejoined(self, words: Strings) -> Strings:

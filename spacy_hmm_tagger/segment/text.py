@@ -31,7 +31,7 @@ from .characters import EDGE_CODE, EDGE_WIDTH
 # What is known of a gap.
 ASK, NO, YES = range(3)
 
-_COMMA, _AMPERSAND, _UNDERSCORE = b",&_"
+_COMMA, _AMPERSAND, _UNDERSCORE, _QUOTE, _QUESTION, _EXCLAMATION = b',&_"?!'
 _NON_JOINER, _JOINER = 0x200C, 0x200D
 _TAGS_AND_SELECTORS = 0xE0  # the high bits of their code points
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = 0x1F1E6, 0x1F1FF
@@ -91,15 +91,35 @@ def _join_name(text: Text, i: int) -> int:
     return end
 
 
+@helper
+def _part_exclamation(text: Text, i: int) -> None:
+    """As in "what?!Really"; i is the last mark."""
+    start = i - (text.folded[i - 1] == _QUESTION or text.folded[i - 1] == _EXCLAMATION)
+    if text.symbols[start - 1] == LOWER and text.symbols[i + 1] == UPPER:
+        text.forced[start] = text.forced[i + 1] = YES
+
+
+@helper
+def _join_brand(text: Text, i: int) -> None:
+    """Letters in both cases after digits are no unit, as in "23andMe"; i is the first."""
+    end, n_capitals = i, 0
+    while text.symbols[end] == LOWER or text.symbols[end] == UPPER:
+        end, n_capitals = end + 1, n_capitals + (text.symbols[end] == UPPER)
+    if 0 < n_capitals < end - i - 2:
+        for inner in range(i, end):
+            text.forced[inner] = NO
+
+
 @kernel
 def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     n = len(codes)
     folded, hashes, marks = np.empty(n, np.int32), np.empty(n + 1, np.int64), np.empty(n, np.int32)
     text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8), marks)
-    digits, n_marks, n_digits = np.empty(n, np.int32), 0, 0
+    seams, n_marks, n_seams = np.empty(n, np.int32), 0, 0
     hashed = hashes[0] = symbol = 0
     for i in range(n):
         code, follows_letter = int64(codes[i]), (symbol == LOWER) | (symbol == UPPER)
+        follows_digit = symbol == DIGIT
         symbol = EDGE if code == EDGE_CODE else int64(character(table, code)["symbol"])
         text.folded[i] = code + character(table, code)["fold"]
         hashed = hashes[i + 1] = extend(hashed, text.folded[i])
@@ -107,13 +127,17 @@ def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
         if code >= 0x80:
             _attach(text, i)
             symbol = int64(text.symbols[i])
-        marks[n_marks] = digits[n_digits] = i
+        marks[n_marks] = seams[n_seams] = i
         n_marks += symbol > DIGIT
-        n_digits += follows_letter & (symbol == DIGIT)
+        is_letter = (symbol == LOWER) | (symbol == UPPER)
+        n_seams += follows_letter & (symbol == DIGIT) | follows_digit & is_letter
 
     floor = 0  # where the last name or whole token ended
-    for i in digits[:n_digits]:
-        floor = _join_name(text, i) if i >= floor else floor
+    for i in seams[:n_seams]:
+        if text.symbols[i] != DIGIT:
+            _join_brand(text, i)
+        elif i >= floor:
+            floor = _join_name(text, i)
     floor = EDGE_WIDTH
     for i in marks[:n_marks]:
         left, right = text.symbols[i - 1], text.symbols[i + 1]
@@ -122,6 +146,10 @@ def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
             text.symbols[i] += IN_NUMBER if left == right == DIGIT else IN_WORD
         if codes[i] == _UNDERSCORE and is_alphanumeric(left) and is_alphanumeric(right):
             text.forced[i] = text.forced[i + 1] = NO
+        if codes[i] == _QUOTE and left > DIGIT and codes[i - 1] != _QUOTE and i >= floor:
+            text.forced[i] = YES
+        if (codes[i] == _QUESTION or codes[i] == _EXCLAMATION) and i >= floor:
+            _part_exclamation(text, i)
         if i >= floor and codes[i] != _COMMA:
             start, end = find_whole(Codes(codes, table), i, floor)
             if start < end:

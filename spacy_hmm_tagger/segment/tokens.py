@@ -240,8 +240,10 @@ def _free_mark(
     is_one_stop = text.folded[i] == _STOP and outer == i
     is_usual = is_one_stop if step > 0 else text.symbols[i + 1] == DIGIT
     is_usual |= decision_at(text, model.decisions, gap) == NO
-    is_known = entry_of(dictionary, part_hash(text.hashes, start, end))["as_token"] > is_inside
-    cuts[gap] = not is_known and (is_inside or not is_usual)
+    is_habit = text.folded[i] == _HYPHEN and dictionary.edge_hyphens[int64(step > 0)]
+    count = entry_of(dictionary, part_hash(text.hashes, start, end))["as_token"]
+    is_habit &= not is_inside or text.symbols[i - step] == LOWER
+    cuts[gap] = count <= is_inside and not is_habit and (is_inside or not is_usual)
 
 
 @kernel
@@ -266,8 +268,7 @@ def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray
         for step in (-1, 1):
             gap = max(i, i - step)
             is_open = not cuts[gap] and text.forced[gap] == ASK and text.folded[i] != _APOSTROPHE
-            is_habit = text.folded[i] == _HYPHEN and dictionary.edge_hyphens[int64(step > 0)]
-            if is_open and not is_habit and is_alphanumeric(text.symbols[i - step]):
+            if is_open and is_alphanumeric(text.symbols[i - step]):
                 _free_mark(text, model, dictionary, cuts, i, step)
     return cuts
 

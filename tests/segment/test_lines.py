@@ -25,6 +25,8 @@ LINES = [
     "hey are you there\nyes what is it\nnothing much",
     "We went home\nThey stayed at the inn\nIt rained all night",
     "| name | age |\n| Ann | 31 |\n| Bo | 4 |",
+    "Needs\nnumpy\nscipy\nInstall them first.",
+    "Ann: hey are you there\nbob: yes what is it\nAnn: nothing much.",
     "Steps\n1. Open the box\n2. Take it out",
 ]
 
@@ -54,6 +56,8 @@ def test_a_wrapped_paragraph_is_one_line(any_model, width):
         ("labora\xad\ntories", "laboratories"),
         ("labora-\r\n  tories", "laboratories"),
         ("well-\nknown", "well-known"),
+        ("COVID-\n19", "COVID-19"),
+        ("https://example.org/a-\nb", "https://example.org/a-b"),
     ],
 )
 def test_a_word_that_a_line_has_parted(english, written, read):
@@ -65,6 +69,15 @@ def test_a_word_that_a_line_has_parted(english, written, read):
     doc = english.to_spacy()(text)
     assert doc.text == text and len(list(doc.sents)) == 1
     assert [token.lemma_ for token in doc if not token.is_space] == expected["lemma"]
+
+
+def test_a_rule_stays_with_its_heading(english):
+    assert sentences(english, "Title\n=====\nText here.") == ["Title\n=====", "Text here."]
+
+
+def test_a_tab_after_a_number_makes_no_table(english):
+    text = textwrap.fill(f"1. {PROSE}", 72).replace(" ", "\t", 1)
+    assert len(sentences(english, text)) == 3
 
 
 def test_each_setting_in_each_interface(english, cli):

@@ -20,7 +20,17 @@ SENTENCES = [
     ["I work in the U.S.", "The others do not."],
     ["Il dit : « Bonjour ! »", "Puis il part."],
     ["It fell.[4]", "We left."],
+    ["It fell. [4]", "We left."],
     ["It fell. ***"],
+    ["Mr. May met Dr. Long."],
+    ["Read a paper, e.g. The Times."],
+    ["А. С. Пушкин жил там."],
+    ['"Why?" Tom asked.'],
+    ["«Почему?» — спросила она."],
+    ["Open a new tab.", "Click the button."],
+    ["1. Set the value to 2.", "Then go."],
+    ["A) Mix the flour", "B) Add the eggs"],
+    ["1) mix the flour", "2) add the eggs"],
     ["1) Mix the flour", "2) Add the eggs"],
     ["a. Mix the flour", "b. Add the eggs"],
     ["• 9. Mix the flour", "• 10. Add the eggs"],
@@ -42,7 +52,7 @@ def test_sentences(any_model, sentences):
 @pytest.mark.parametrize(
     "token",
     """@jane_doe #day_one :-) C++ C# .NET --force ~/.cache/pip H1N1 x86_64 main.py &amp; <br/>
-    z.B. 你好""".split(),
+    z.B. 23andMe 你好""".split(),
 )
 def test_one_token(any_model, token):
     if token == "你好" and any_model.model.learnt_segmenter is None:
@@ -90,6 +100,11 @@ def test_a_pattern_matches_its_own_text(english):
     matcher.add("term", list(map(nlp.make_doc, terms)))
     doc = nlp(" ".join(f"We use {term} daily, not ({term})." for term in terms))
     assert [span.text for span in matcher(doc, as_spans=True)] == [t for t in terms for _ in "12"]
+
+
+@pytest.mark.parametrize("text", ["We like I/O. They do not.", 'He said "50%" twice.'])
+def test_a_term_takes_no_mark_from_beside_it(english, text):
+    assert {"I/O", "O", "%"} & set(english.annotate(text)["word"])
 
 
 def test_a_ud_file_names_its_language(cli):

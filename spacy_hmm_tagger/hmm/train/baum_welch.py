@@ -89,7 +89,7 @@ def anchored(
         labels = _as_counted(tagger, tagged)
         parts = (_expected_windows(part, labels, weight) for part in _parts(tagger, batches))
         counts = TagCounts.sum([tagged, sum_as_they_come(parts, TagCounts.sum)]).in_order()
-        refitted = estimate(counts, about.recipe)
+        refitted = estimate(counts, tagger.recipe)
         tagger = refitted.with_lexicon(tagger.lexicon.entries)
     return tagger, counts
 

@@ -4,8 +4,16 @@ import numpy as np
 
 from ...compiled.hashing import factorize
 from ...data.arrays import count_table
+from ...dictionary.forms import Forms
 from ...orthography.spelling import spell
-from ..parameters import KnownWords, LexicalisedParameters, SparseEmissions, TextbookParameters
+from ..listings import build_listings
+from ..parameters import (
+    NO_DICTIONARY,
+    KnownWords,
+    LexicalisedParameters,
+    SparseEmissions,
+    TextbookParameters,
+)
 from ..recipe import Recipe
 from ..relatives import MAX_RELATED_WORDS
 from ..states import BOUNDARY
@@ -16,12 +24,15 @@ from .corpus import UNKNOWN, Corpus, settle
 from .counts import SPLITTABLE_WEIGHT, TagCounts
 from .emissions import list_candidates, normalise
 from .examples import TrainingWords
+from .listings import fit_listings
 from .states import assign_classes, choose_states
 from .transitions import count_transitions
 from .unknown_words import fit_classes, fit_suffixes
 
 
-def _estimate_lexicalised(corpus: Corpus, trigram: bool) -> LexicalisedParameters:
+def _estimate_lexicalised(
+    corpus: Corpus, trigram: bool, listed: Forms | None
+) -> LexicalisedParameters:
     forms, labels, counts = corpus.entry_words[1:], corpus.entry_labels[1:], corpus.entry_counts[1:]
     label_counts = np.bincount(labels, counts, len(corpus.labels))
     label_class = np.append(BOUNDARY, assign_classes(corpus.labels[1:], label_counts[1:]))
@@ -39,7 +50,11 @@ def _estimate_lexicalised(corpus: Corpus, trigram: bool) -> LexicalisedParameter
         corpus.words, folded, top_classes, forms, entry_states, counts, has_relatives
     )
 
-    words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states), states)
+    dictionary = NO_DICTIONARY
+    if listed:
+        dictionary = fit_listings(listed, known, spelled, corpus.labels, states)
+    listings = build_listings(dictionary, corpus.labels, known, states)
+    words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states, listings), states)
     for_marks = labels_for_marks(corpus.labels, known, states)
     class_weights, suffix_shares = fit_classes(words, corpus.labels, for_marks), fit_suffixes(words)
     model = build_unknown_word_model(class_weights, suffix_shares, states, for_marks)
@@ -52,6 +67,7 @@ def _estimate_lexicalised(corpus: Corpus, trigram: bool) -> LexicalisedParameter
         suffix_shares,
         lists,
         normalise(words, lists, corpus.labels, label_counts),
+        dictionary,
     )
 
 
@@ -80,7 +96,7 @@ def _estimate_textbook(corpus: Corpus, k: float) -> TextbookParameters:
 
 def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
     """`counts` must be in order."""
-    variant, lang, wanted, smoothing = recipe
+    variant, lang, wanted, smoothing, dictionary = recipe
     corpus = settle(counts, wanted)
     about = Description(
         variant,
@@ -94,4 +110,6 @@ def estimate(counts: TagCounts, recipe: Recipe) -> Tagger:
     )
     if variant == "textbook":
         return Tagger(about, corpus.labels, _estimate_textbook(corpus, smoothing))
-    return Tagger(about, corpus.labels, _estimate_lexicalised(corpus, variant == "trigram"))
+    return Tagger(
+        about, corpus.labels, _estimate_lexicalised(corpus, variant == "trigram", dictionary)
+    )

@@ -14,6 +14,7 @@ from ...orthography.spelling import CAPITALISED, UNCASED
 from ..parameters import ClassWeights, SuffixShares
 from ..states import MAX_CLASSES
 from ..unknown.features import (
+    LISTED,
     LONG_SUFFIX,
     MAJOR_SHARE,
     MAX_LETTERS,
@@ -158,10 +159,11 @@ class NewClasses:
         """The spelling's coarse features, and the word's classes, alone and with its suffix."""
         examples = self._known.features(words)
         names = examples.features >> SLOT_BITS
+        types = names & 2**TYPE_BITS - 1
         is_suffix = names == 2 << TYPE_BITS | SHORT_SUFFIX
         suffixes = np.zeros(len(words), np.int64)
         suffixes[examples.owners[is_suffix][::2]] = examples.features[is_suffix][::2]
-        examples = examples.where(names & (2**TYPE_BITS - 1) < LONG_SUFFIX)
+        examples = examples.where((types < LONG_SUFFIX) | (types == LISTED))
         totals = counts.sum(1)
         owners, classes = np.nonzero(counts)
         major = counts[owners, classes] > MAJOR_SHARE * totals[owners]

@@ -21,15 +21,17 @@ from ...compiled.hashing import (
 )
 from ...compiled.instructions import lowest, multiply_add
 from ...compiled.jit import helper, int64
+from ...dictionary.forms import UNLISTED, group_of
 from ...orthography.characters import BIG, NO_LETTER, SMALL, character
 from ...orthography.spelling import CAPITALISED, FOLDED_SALT, extend_shape
+from ..listings import Listings, listed_classes
 from ..relatives import END_CUTS, N_CUTS, relative_key, relative_label
 from ..vocabulary import Vocabulary
 
 SLOT_BITS = 20
 SLOT_MASK = 2**SLOT_BITS - 1
 TYPE_BITS = 5
-MAX_FEATURES = 96  # of one word
+MAX_FEATURES = 112  # of one word
 MAX_LETTERS = 48  # of a longer word, only the two ends are read
 MAX_SUFFIX = 5
 SUFFIX_KEY_BITS = 31
@@ -47,21 +49,21 @@ _HYPHEN, _SPACE = ord("-"), ord(" ")
 # Another letter case of the word speaks for a class from the first share on, and firmly from the
 # second on.
 _MINOR_SHARE, MAJOR_SHARE = 0.02, 0.4
-_MAX_OTHER_CASES = 8
+_MAX_OTHER_CASES, _MAX_LISTED = 8, 12
 
 # How a word is written. Most features come twice: as they are, and conjoined with this.
 _ANY_CASE, _UNCAPITALISED, _CAPITALISED, _CASELESS = range(4)
 
 # A word's *outline* holds the hash of each prefix, and then these. The last three are sets of the
 # lengths cut off, or of the endings added, that may leave a known word.
-N_LETTERS, _SHAPE, _HYPHEN_AT, _STEMS, _TAILS, _EXTENSIONS, OUTLINE_SIZE = range(
-    MAX_LETTERS + 1, MAX_LETTERS + 8
+N_LETTERS, _SHAPE, _HYPHEN_AT, DICTIONARY_GROUP, _STEMS, _TAILS, _EXTENSIONS, OUTLINE_SIZE = range(
+    MAX_LETTERS + 1, MAX_LETTERS + 9
 )
 
 # The types of feature.
 (BIAS, SHAPE, LENGTH, SHORT_SUFFIX, OTHER_CASE, LAST_PART, STEM, TAIL, EXTENDED) = range(9)
 # From here on, a feature can single out one word, so the model of new labels does without it.
-(LONG_SUFFIX, PREFIX, TRIGRAM, PART, RELATIVE) = range(9, 14)
+(LONG_SUFFIX, PREFIX, TRIGRAM, PART, RELATIVE, LISTED) = range(9, 15)
 
 
 @helper
@@ -146,6 +148,9 @@ def outline_word(
     length, outline[_SHAPE], outline[_HYPHEN_AT] = hash_prefixes(
         text, token, vocabulary.characters, outline
     )
+    listings, outline[DICTIONARY_GROUP] = vocabulary.listings, UNLISTED
+    if listings.informs_tags:
+        outline[DICTIONARY_GROUP] = group_of(listings.forms, outline[length])
     stems = tails = extensions = 0
     for k in range(1, min(length - MIN_STEM, _MAX_AFFIX) + 1):
         stems |= _may_be_known(vocabulary, outline[length - k]) << k
@@ -164,7 +169,7 @@ class _Word(NamedTuple):
     writing: int
 
 
-# Each of the next six appends to features[:n], and returns the new n.
+# Each of the next seven appends to features[:n], and returns the new n.
 
 
 @helper
@@ -286,6 +291,23 @@ def _add_other_cases(
 
 
 @helper
+def _add_listed(word: _Word, listings: Listings, features: np.ndarray, n: int) -> int:
+    """E.g. the dictionary has "zorbs" as a noun and as a verb. That it lacks a word counts too."""
+    classes = listed_classes(listings, word.prefixes[DICTIONARY_GROUP])
+    first, limit = lowest(classes) if classes else 0, n + _MAX_LISTED
+    features[n] = _feature(LISTED, first, classes, _ANY_CASE)
+    features[n + 1] = _feature(LISTED, first, classes, word.writing)
+    n += 2
+    while classes and n < limit:
+        own = lowest(classes)
+        classes ^= 1 << own
+        features[n] = _feature(LISTED, own, own, _CASELESS + 1)
+        features[n + 1] = _feature(LISTED, own, own, _CASELESS + 1 + word.writing)
+        n += 2
+    return n
+
+
+@helper
 def find_features(
     token: np.void,
     outline: np.ndarray,
@@ -312,6 +334,8 @@ def find_features(
     n = _add_stems(word, vocabulary, features, n)
     n = _add_extensions(word, vocabulary, endings, features, n)
     n = _add_relatives(word, token, vocabulary, features, n)
+    if vocabulary.listings.informs_tags:
+        n = _add_listed(word, vocabulary.listings, features, n)
     if not token["caseless"]:
         n = _add_other_cases(word, token, vocabulary, state_class, features, n)
     return n

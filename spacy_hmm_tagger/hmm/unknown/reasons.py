@@ -55,6 +55,8 @@ def _describe(name: int, word: str, endings: list[str], class_names: list[str]) 
             return f"ends in the known word {word[k:]}"
         case features.EXTENDED:
             return f"{word}{endings[k]} is a known word"
+        case features.LISTED:
+            return f"the dictionary has it as {class_names[k]}" if k else "the dictionary lacks it"
         case features.RELATIVE if k < END_CUTS:
             return f"another known word starts with {word[: len(word) - k]}-"
         case features.RELATIVE:

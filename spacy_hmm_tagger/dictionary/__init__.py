@@ -1,0 +1,1 @@
+"""A full-form dictionary: what it lists for each word, in its own tags."""
