@@ -18,6 +18,7 @@ SECTIONS = {
     "treebanks": accuracy.treebanks,
     "dictionary": accuracy.dictionary,
     "lone-words": accuracy.lone_words,
+    "chunks": accuracy.noun_chunks,
     "curve": accuracy.learning_curve,
     "untidy": accuracy.untidy_text,
     "pruning": accuracy.pruning,

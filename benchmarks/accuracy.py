@@ -1,5 +1,6 @@
 """The sections on accuracy. All of them score gold tokens of the test part."""
 
+import json
 import statistics
 import time
 from collections import Counter, defaultdict
@@ -12,6 +13,7 @@ import numpy as np
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.data.labels import sorted_features
+from spacy_hmm_tagger.files import ENGLISH
 
 from . import plots
 from .taggers import CRF, OURS, RUSTLING, TAGGERS, installed
@@ -247,3 +249,23 @@ def lone_words(bench: Bench) -> str:
         n_right = sum(found[word] == own.most_common(1)[0][0] for word, own in lemmas.items())
         rows.append((" and ".join(parts), f"{len(lemmas):,}", 100 * n_right / len(lemmas)))
     return table(("parts of en_ewt", "words", "get their usual lemma"), rows)
+
+
+def noun_chunks(bench: Bench) -> str:
+    rows, path = [], bench.scratch / "chunks.hmm"
+    for name, model in (
+        ("en_ewt, bundled model", ENGLISH),
+        *((name, path) for name in ("en_ewt", "fr_sequoia", "hu_szeged")),
+    ):
+        treebank = name.split(",")[0]
+        if model == path:
+            HMM.train(bench.file(treebank, "train")).save(path)
+        output = run_command("evaluate", bench.file(treebank, "test"), "-m", model, "--json").output
+        texts = [" ".join(words) for words in words_of(bench.corpus(treebank, "test"))] * 10
+        annotate = HMM.load(model).annotate
+        trials = {
+            str(own): partial(partial, annotate, texts, extras=own) for own in ([], ["noun_chunk"])
+        }
+        plain, chunked = race(trials).values()
+        rows.append((name, 100 * json.loads(output)["noun_chunks"]["f1"], plain / chunked))
+    return table(("treebank", "F1", "relative speed of `annotate`"), rows)

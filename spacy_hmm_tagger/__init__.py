@@ -3,9 +3,18 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spacy.language import Language
+
     from .api import HMM
 
-__all__ = ["HMM"]
+__all__ = ["HMM", "load"]
+
+
+def load(**options: Any) -> "Language":
+    """The English pipeline. `spacy.load("spacy_hmm_tagger")` calls this."""
+    from .pipeline.english import load_english
+
+    return load_english(**options)
 
 
 def __getattr__(name: str) -> Any:

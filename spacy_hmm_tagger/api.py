@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from .data.batch import BATCH_WORDS, Batch, Texts, sentence_batches
-from .data.labels import COLUMNS, Label, checked_line_breaks
+from .data.labels import COLUMNS, DETAILS, EXTRAS, Label, checked_line_breaks
 from .data.licences import licence_line
 from .data.numbering import Numbering, table_columns
 from .data.strings import Strings
-from .data.table import Table
+from .data.table import Table, detail_columns
 from .data.tuples import Token, tagged_batches
 from .errors import whole_number
 from .files import PathLike
@@ -23,8 +23,8 @@ from .formats.base import Reading
 from .formats.dictionary import read_dictionary
 from .formats.lexicon import read_lexicon
 from .formats.sources import find_sources, read_tagged
-from .formats.text import text_batches
-from .formats.treebanks import language_of, show_licences
+from .formats.text import text_batches, texts_in
+from .formats.treebanks import language_of, names_treebank, show_licences
 from .hmm.decoding import Decoding, Search, decoding_of
 from .hmm.lexicalised import LexicalisedTables
 from .hmm.lexicon import Entries
@@ -45,6 +45,7 @@ from .parallel import in_order
 from .reports.explanation import Explanation
 from .segment.spacy_tokenizer import spacy_language
 from .storage.envelope import VERSION
+from .treebank_models import treebank_model
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -138,7 +139,8 @@ class HMM:
 
     @classmethod
     def load(cls, path: PathLike) -> "HMM":
-        return cls(load_model(path))
+        """From a file; or a treebank's model, as in "ud:fr"."""
+        return cls(treebank_model(path) if names_treebank(path) else load_model(path))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str | None = None) -> "HMM":
@@ -165,17 +167,23 @@ class HMM:
         return f"<HMM {self.variant}, {self.lang}, {len(self.tags)} tags>"
 
     def annotate(
-        self, texts: str | Iterable[str | None] | None, *, line_breaks: str = "auto", jobs: int = 1
+        self,
+        texts: str | Iterable[str | None] | None,
+        *,
+        extras: Iterable[str] = (),
+        line_breaks: str = "auto",
+        jobs: int = 1,
     ) -> Table:
         """Split, tag and lemmatise raw text, on `jobs` cores. The table has a row for each word."""
-        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
-            raise TypeError("annotate takes a text or a column of texts, not a whole table")
-        batches = text_batches(
-            [texts] if isinstance(texts, str | None) else texts, checked_line_breaks(line_breaks)
-        )
+        extras = [extras] if isinstance(extras, str) else list(extras)
+        if not set(extras) <= set(EXTRAS):
+            raise ValueError(f"extras may list {', '.join(EXTRAS)}; got {extras}")
+        details = [name for name in DETAILS if name in extras]
+        annotator = Annotator(self.model, details=details, chunks="noun_chunk" in extras)
+        batches = text_batches(texts_in(texts), checked_line_breaks(line_breaks))
         first = next(batches, None) or Texts(Strings.of([]))
-        annotated = in_order(Annotator(self.model), chain([first], batches), jobs)
-        return Table([table_columns(batch) for batch in map(Numbering(), annotated)])
+        annotated = map(Numbering(), in_order(annotator, chain([first], batches), jobs))
+        return Table([table_columns(batch) | detail_columns(batch) for batch in annotated])
 
     def lemmas(self, words: Words) -> list[str]:
         """Each word's lemma, under the label that it gets in this sentence."""

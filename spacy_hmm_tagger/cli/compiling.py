@@ -16,6 +16,7 @@ _TEXT = (
     "Ann’s cafe\u0301 doesn't open on Mondays. We can't mind, e.g. at 5.30!\n\n"
     "They aren't \"zorbing\" today; it isn't dis-\ntant. Write to ann@example.org.\n\n"
 ) * 6
+_TREE = "1\tWe\twe\tPRON\tPRP\t_\t0\troot\t_\t_\n\n"
 _COMMANDS = (
     "tag {0}/a.txt -o {0}/a.conllu",
     "tag {0}/a.txt -o {0}/a.tsv",
@@ -46,6 +47,8 @@ def compile_all(context: typer.Context) -> None:
             with redirect_stdout(unseen), redirect_stderr(unseen):
                 arguments = [word.format(folder) for word in command.split()]
                 context.find_root().command.main(arguments, standalone_mode=False)
+        Path(folder, "tree.conllu").write_text(_TREE)
+        HMM.train(Path(folder, "tree.conllu")).annotate(_TEXT, extras=["noun_chunk"])
     hmm = HMM.english().with_lexicon({"open": ["VB"]})
     hmm.to_spacy()(_TEXT)
     hmm.tag_many([_TEXT.split()])

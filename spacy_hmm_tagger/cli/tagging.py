@@ -102,9 +102,11 @@ def tag(
             raise ValueError(f"{target.writer.format} has no room for --{name}; {advice}")
 
     opened = open_model(model, lexicon)
-    job = Tagging(
-        Annotator(opened.model, splitting(opened, lang, tokenizer), keep_tags, details, exact)
+    annotator = Annotator(
+        opened.model, splitting(opened, lang, tokenizer), keep_tags, details, exact
     )
+    chunks = any("noun_chunk" in (target.writer.columns or ()) for target in targets)
+    job = Tagging(replace(annotator, chunks=chunks))
     check_streams(targets, opened.files)
     if scheduler is None:
         write_all(job, targets, read_with_progress, jobs)

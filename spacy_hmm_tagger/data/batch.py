@@ -15,6 +15,8 @@ from .strings import NO_STRINGS, Strings, as_sentence
 # What a sentence opens, besides itself.
 SENTENCE, PARAGRAPH, DOCUMENT = range(3)
 
+OUTSIDE, BEGINS, INSIDE = range(3)  # a word's mark, as to noun chunks
+
 # A kernel runs over at most about this many words, with its own tables in the processor's cache.
 BATCH_WORDS = 65_536
 
@@ -59,6 +61,7 @@ class Numbers(NamedTuple):
     sentences: np.ndarray  # within its doc, from 0
     sentences_before: int  # the batch, in all docs
     characters_before: int  # the batch, in the text that it continues
+    chunks: np.ndarray | None  # by word: its noun chunk within its doc, from 0; or -1
 
 
 class Original(NamedTuple):
@@ -103,6 +106,7 @@ class Batch:
     # By word: confidence, alternatives, unseen. By sentence: log_likelihood.
     details: Mapping[str, np.ndarray | Alternatives] = field(default_factory=dict)
     labels: np.ndarray | None = None  # by word: the number of the label that the tagger chose
+    chunk_marks: np.ndarray | None = None  # by word
     spaces: np.ndarray | None = None  # by word: whether a space follows it, or its token's end
     multiwords: Multiwords = NO_MULTIWORDS
     openings: np.ndarray | None = None  # by sentence: SENTENCE, PARAGRAPH or DOCUMENT

@@ -13,6 +13,12 @@ from .tuples import NO_SUCH_COLUMN
 
 def distinct_rows(columns: Sequence[Strings]) -> tuple[np.ndarray, np.ndarray]:
     """The first row with each distinct combination of values, and each row's number among them."""
+    codes = columns[0].codes
+    if codes is not None and all(column.codes is codes for column in columns):  # as a tagger's are
+        firsts, numbers = factorize(codes)
+        if len(firsts) < len(codes):
+            own_firsts, own = distinct_rows([Strings(*c.take(firsts).spans) for c in columns])
+            return firsts[own_firsts], own[numbers]
     firsts, numbers = factorize(np.zeros(len(columns[0]), np.int64))
     for column in columns:
         firsts, numbers = factorize(numbers * len(column) + column.factorized()[1])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 COLUMNS = ("tag", "pos", "morph")  # of a label
 ALL_COLUMNS = (*COLUMNS, "lemma")
 DETAILS = ("confidence", "alternatives", "unseen")  # what else can be told of a word
+EXTRAS = (*DETAILS, "noun_chunk")
 LINE_BREAKS = ("auto", "space", "sentence")
 VARIANTS = ("textbook", "bigram", "trigram")
 UPOS = frozenset(

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import owners_of
-from .batch import DOCUMENT, Batch, Numbers
+from .arrays import owners_of, starts_of
+from .batch import BEGINS, DOCUMENT, OUTSIDE, Batch, Numbers
 from .strings import Strings
 
 
@@ -22,7 +22,7 @@ class Numbering:
 
     def __init__(self) -> None:
         self._doc = -1
-        self._sentences_in_doc = self._sentences = self._characters = 0
+        self._sentences_in_doc = self._sentences = self._characters = self._chunks = 0
 
     def _doc_starts(self, batch: Batch, continues: bool) -> np.ndarray:
         """The first sentence of each document that starts in the batch."""
@@ -32,6 +32,15 @@ class Numbering:
             return np.flatnonzero(batch.openings == DOCUMENT)
         return np.zeros(int(batch.origin.starts_file or self._doc < 0), np.int64)
 
+    def _chunk_numbers(self, batch: Batch, doc_starts: np.ndarray) -> np.ndarray | None:
+        if batch.chunk_marks is None:
+            return None
+        before, edges = starts_of(batch.chunk_marks == BEGINS), batch.sentence_starts[doc_starts]
+        firsts = np.append(-self._chunks, before[edges])
+        self._chunks = int(before[-1] - firsts[-1])
+        numbers = before[1:] - 1 - firsts.repeat(np.diff(edges, prepend=0, append=len(batch)))
+        return np.where(batch.chunk_marks == OUTSIDE, -1, numbers)
+
     def __call__(self, batch: Batch) -> Batch:
         continues = batch.texts is not None and batch.texts.continues
         doc_starts, sentences = self._doc_starts(batch, continues), np.arange(batch.n_sentences)
@@ -39,7 +48,11 @@ class Numbering:
         firsts = np.append(-self._sentences_in_doc, doc_starts)
         characters_before = self._characters if continues else 0
         numbers = Numbers(
-            self._doc + docs, sentences - firsts[docs], self._sentences, characters_before
+            self._doc + docs,
+            sentences - firsts[docs],
+            self._sentences,
+            characters_before,
+            self._chunk_numbers(batch, doc_starts),
         )
         self._doc += len(doc_starts)
         self._sentences_in_doc = batch.n_sentences - int(firsts[-1])
@@ -78,4 +91,6 @@ def table_columns(batch: Batch) -> dict[str, np.ndarray | Strings]:
     columns |= {n: batch.columns[n] for n in ("lemma", "tag", "pos", "morph") if n in batch.columns}
     if batch.texts is not None and batch.places is not None:
         columns |= _offsets(batch, batch.texts.strings, batch.places)
+    if numbers.chunks is not None:
+        columns["noun_chunk"] = numbers.chunks
     return columns

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..imports import on_demand
 from .arrays import starts_of
+from .batch import Alternatives, Batch
 from .strings import Strings, concatenate
 
 if TYPE_CHECKING:
@@ -36,11 +37,22 @@ def arrow_array(parts: Sequence[Column]) -> "pa.Array":
     arrow = on_demand("pyarrow")
     strings = [part for part in parts if isinstance(part, Strings)]
     if not strings:
-        return arrow.array(np.concatenate([np.asarray(part) for part in parts]))
+        values = np.concatenate([np.asarray(part) for part in parts])
+        is_dicts = values.dtype == object
+        return arrow.array(
+            values, arrow.map_(arrow.string(), arrow.float64()) if is_dicts else None
+        )
     distinct, codes = _encoded(strings)
     buffers = map(arrow.py_buffer, (np.append(0, distinct.ends), distinct.data))
-    values = arrow.LargeStringArray.from_buffers(len(distinct), *buffers).cast(arrow.string())
-    return arrow.DictionaryArray.from_arrays(codes, values)
+    dictionary = arrow.LargeStringArray.from_buffers(len(distinct), *buffers).cast(arrow.string())
+    return arrow.DictionaryArray.from_arrays(codes, dictionary)
+
+
+def detail_columns(batch: Batch) -> dict[str, Column]:
+    return {
+        name: np.fromiter(own.tolist(), object) if isinstance(own, Alternatives) else own
+        for name, own in batch.details.items()
+    }
 
 
 class Table:
@@ -62,7 +74,7 @@ class Table:
     def __len__(self) -> int:
         return sum(map(len, self._columns["word"]))
 
-    def __getitem__(self, name: str) -> list[str] | list[int]:
+    def __getitem__(self, name: str) -> list[Any]:
         if name not in self._columns:
             raise KeyError(f"there is no column {name!r}; there are {', '.join(self)}")
         first, *others = self._columns[name]

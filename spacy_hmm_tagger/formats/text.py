@@ -1,8 +1,9 @@
 """Raw text, from a file or from Python. A later stage splits it into sentences and words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ _CUTS = (
     (2**20, after_last(rb"[ \t\n](?=\S)")),
     (2**22, after_last(rb"(?s).(?=[^\x80-\xbf])")),
 )
-_TAIL = 256
+_TAIL, _ARROW_ROWS = 256, 1024
 _LONG_PARAGRAPH = _CUTS[1][0]
 _MARGIN = 4096  # bytes, in which the near lines of any wrapped text lie
 _BLANK_LINE = re.compile(rb"[ \t]*" + LINE_END + rb"[ \t]*" + LINE_END)
@@ -125,6 +126,18 @@ def _as_empty(value: object) -> str:
     if value is None or is_nan or type(value).__name__ == "NAType":
         return ""
     raise TypeError(f"a text must be a string or None, not {type(value).__name__}")
+
+
+def texts_in(texts: Any) -> Iterable[Any]:
+    """From one text, or from a list or a column of them."""
+    if isinstance(texts, str | None):
+        return [texts]
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
+        raise TypeError("annotate takes a text or a column of texts, not a whole table")
+    if not hasattr(texts, "to_pylist"):
+        return texts
+    parts = (texts[first : first + _ARROW_ROWS] for first in range(0, len(texts), _ARROW_ROWS))
+    return (text for part in parts for text in part.to_pylist())
 
 
 def text_batches(texts: Iterable[str | None], line_breaks: str) -> Iterator[Texts]:

@@ -1,5 +1,6 @@
 """Fetches a treebank of Universal Dependencies, named as in ud:French-Sequoia, once."""
 
+import difflib
 import gzip
 import logging
 import os
@@ -19,6 +20,7 @@ from ..errors import FormatError
 from ..files import PathLike
 from ..imports import on_demand
 from .base import Source
+from .languages import USUAL
 
 UD_PREFIX = "ud:"
 RELEASE = "r2.16"
@@ -66,6 +68,30 @@ def names_treebank(path: PathLike) -> bool:
     return os.fspath(path).startswith(UD_PREFIX) and not os.path.exists(path)
 
 
+def _no_such(what: str, name: str) -> str:
+    by_name = {own.lower(): code for code, own in USUAL.items()}
+    by_name |= {own.partition("-")[0]: code for own, code in by_name.items()}
+    by_name |= {code: code for code in USUAL}
+    near = difflib.get_close_matches(name.lower(), by_name, n=6, cutoff=0.3)
+    shown = ", ".join(
+        f"ud:{code} ({USUAL[code]})" for code in dict.fromkeys(map(by_name.__getitem__, near))
+    )
+    advice = f"near it are {shown}; " * bool(near) + "one is named as in ud:French-Sequoia"
+    return f"release {RELEASE} has no {what}; {advice}, and universaldependencies.org lists them"
+
+
+def treebank_name(given: PathLike) -> str:
+    name = os.fspath(given).removeprefix(UD_PREFIX)
+    match = _NAME.fullmatch(USUAL.get(name.lower(), name))
+    if match is None:
+        raise FormatError.at(os.fspath(given), 0, _no_such("usual treebank for this code", name))
+    return match[1]
+
+
+def cache_folder() -> Path:
+    return Path(platformdirs.user_cache_dir("spacy-hmm-tagger"), "ud", RELEASE)
+
+
 def _download(name: str, path: Path) -> None:
     host = os.environ.get(MIRROR_VARIABLE, _HOST).rstrip("/")
     url = f"{host}/UD_{name}/archive/refs/tags/{RELEASE}.tar.gz"
@@ -75,7 +101,7 @@ def _download(name: str, path: Path) -> None:
         cause = f"could not download {url} ({type(error).__name__}); check the network, "
         cause += f"or name a mirror in {MIRROR_VARIABLE}"
         if getattr(getattr(error, "response", None), "status_code", 0) == _NOT_FOUND:
-            cause = f"{RELEASE} has no treebank of this name; universaldependencies.org lists them"
+            cause = _no_such("treebank of this name", name)
         raise FormatError.at(UD_PREFIX + name, 0, cause) from None
 
 
@@ -94,11 +120,8 @@ def _unpack(archive_path: Path, folder: Path) -> None:
 
 
 def fetch_treebank(given: PathLike) -> Treebank:
-    match = _NAME.fullmatch(os.fspath(given).removeprefix(UD_PREFIX))
-    if match is None:
-        raise FormatError.at(os.fspath(given), 0, "a treebank is named as in ud:French-Sequoia")
-    cache = Path(platformdirs.user_cache_dir("spacy-hmm-tagger"), "ud", RELEASE)
-    treebank = Treebank(match[1], cache / f"UD_{match[1]}")
+    name, cache = treebank_name(given), cache_folder()
+    treebank = Treebank(name, cache / f"UD_{name}")
     if treebank.folder.is_dir():
         return treebank
     cache.mkdir(parents=True, exist_ok=True)
@@ -113,8 +136,11 @@ def fetch_treebank(given: PathLike) -> Treebank:
             raise FormatError.at(os.fspath(given), 0, cause) from None
         if not any(draft.glob("*.conllu")):
             raise FormatError.at(os.fspath(given), 0, "its archive has no CoNLL-U files")
-        if not treebank.folder.is_dir():  # another process may have fetched it meanwhile
+        try:
             draft.rename(treebank.folder)
+        except OSError:
+            if not treebank.folder.is_dir():  # or else another process has fetched it meanwhile
+                raise
     return treebank
 
 

@@ -1,5 +1,6 @@
 """Opens what a command is given as its model: a file, a saved pipeline, or tables."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ..formats.lexicon import read_lexicon
 from ..formats.textbook import TABLE_ENDINGS, read_tables
 from ..model.model import Model
 from ..model.opening import english_model, load_model
-from ..segment.saving import segmenter_of_bytes
+from ..segment.saving import segmenter_of_bytes, special_cases_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
 from ..segment.spacy_tokenizer import SpacyTokenizer
 from ..storage.envelope import is_of_kind
@@ -41,9 +42,10 @@ def _open_pipeline(folder: Path) -> Opened:
             "after `spacy train`, name the folder model-best"
         )
     is_whole = (folder / "config.cfg").is_file()  # and not just the component's own folder
-    return Opened(
-        load_model(saved[0]), [str(saved[0])], str(folder.absolute()) if is_whole else None
-    )
+    model, tokenizer = load_model(saved[0]), folder / PIPELINE_TOKENIZER
+    if tokenizer.is_file() and is_of_kind(data := tokenizer.read_bytes()):
+        model = replace(model, special_cases=special_cases_of_bytes(data))
+    return Opened(model, [str(saved[0])], str(folder.absolute()) if is_whole else None)
 
 
 def _open(path: str | None) -> Opened:
@@ -52,7 +54,7 @@ def _open(path: str | None) -> Opened:
     if Path(path).is_dir():
         return _open_pipeline(Path(path))
     if not path.lower().endswith(TABLE_ENDINGS):
-        return Opened(load_model(path), [path])
+        return Opened(HMM.load(path).model, [path])
     tables = read_tables(path)
     try:
         return Opened(HMM.from_tables(**tables).model, [path])

@@ -20,7 +20,7 @@ from ..orthography.spelling import recased, spell
 from ..orthography.utf8 import code_points
 from .counts import Sighting
 from .edits import MAX_CONTEXT, MIN_LEMMA_STEM, WORD_END, WORD_START, context_key, first_context
-from .evidence import is_slip, without_guesses, without_placeholders
+from .evidence import is_slip, of_whole_tokens, without_guesses, without_placeholders
 from .lemmatizer import Lemmatizer
 from .parameters import (
     ANY_CASE,
@@ -277,12 +277,16 @@ def _fit_trusts(
 
 def fit_lemmatizer(
     seen: Iterable[Sighting],
+    first_words: Mapping[str, str],
     labels: Sequence[Label],
     meanings: Mapping[Label, Sequence[int]],
     n_words: int,
     listings: Listings,
 ) -> LemmaParameters | None:
-    """`meanings` has the numbers of the labels that each counted label may stand for."""
+    """`meanings` has the numbers of the labels that each counted label may stand for.
+
+    `first_words` has that of each multiword token.
+    """
     labelled = [sighting for sighting in seen if meanings.get(sighting.label) and sighting.word]
     sightings = without_guesses(without_placeholders(labelled))
     words = {sighting.word for sighting in sightings}
@@ -296,6 +300,8 @@ def fit_lemmatizer(
             groups_of[raw] = tuple(own) if len(options) == 1 else (own[BY_TAG], *own[BY_TAG:])
 
     has_dotless_i = sum("ı" in word for word in words) > _SCRIPT_SHARE * len(words)
+    n_own = len(sightings)
+    sightings += of_whole_tokens(sightings, first_words)
     written = Strings.of([sighting.word for sighting in sightings])
     lemmas = Strings.of([sighting.lemma for sighting in sightings])
     lower, lower_lemmas = (recased(c, lowering(has_dotless_i)).tolist() for c in (written, lemmas))
@@ -314,8 +320,9 @@ def fit_lemmatizer(
         )
         for s, low, case, lemma in fields
     ]
+    known, rows = _known_lemmas(rows), rows[:n_own]
     parameters = LemmaParameters(
-        _known_lemmas(rows),
+        known,
         _fit_edits(rows, groups),
         _fit_casing(rows, groups),
         _known_scripts(words),

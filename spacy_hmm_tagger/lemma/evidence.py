@@ -1,6 +1,7 @@
 """Which of a corpus's lemmas say something about other text."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from .counts import Sighting
 from .parameters import MAX_WORD
@@ -50,3 +51,16 @@ def without_guesses(seen: list[Sighting]) -> list[Sighting]:
         elif not (is_rare and is_slip(sighting) and (is_letter or word.lower() in proper)):
             kept.append(sighting)
     return kept
+
+
+def of_whole_tokens(seen: list[Sighting], first_words: Mapping[str, str]) -> list[Sighting]:
+    """French "du", left whole, has the label of "de", and so its lemma."""
+    commonest: dict[str, dict[str, Sighting]] = defaultdict(dict)  # by word and part of speech
+    for sighting in sorted(seen, key=lambda sighting: sighting.times):
+        commonest[sighting.word.lower()][sighting.label.pos or sighting.label.tag] = sighting
+    return [
+        sighting._replace(word=token)
+        for token, first in first_words.items()
+        for pos, sighting in commonest[first.lower()].items()
+        if pos not in commonest[token.lower()] and len(token) <= MAX_WORD
+    ]

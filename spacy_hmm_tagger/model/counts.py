@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from ..chunk.chunker import count_chunks
 from ..data.batch import Batch
 from ..data.counting import checked_weight, sum_as_they_come
 from ..data.label_columns import labels_of
@@ -14,7 +16,7 @@ from ..hmm.train.saving import read_counts, write_counts
 from ..lemma.counts import count_lemmas
 from ..parallel import in_order
 from ..segment.train.counts import Run, SegmentCounts, with_runs
-from ..storage.fields import Packed, SectionReader, SectionWriter
+from ..storage.fields import SectionReader, SectionWriter
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,11 @@ class Counts:
     tags: TagCounts
     segments: SegmentCounts
     lemmas: Tally
+    chunks: TagCounts
     licences: Licences = field(default_factory=dict)  # a model file has them, not its counts file
 
     def __len__(self) -> int:
-        return len(self.tags) + len(self.segments) + len(self.lemmas)
+        return len(self.tags) + len(self.segments) + len(self.lemmas) + len(self.chunks)
 
     @classmethod
     def of(cls, batch: Batch, run: Run | None, columns: Sequence[str]) -> "Counts":
@@ -35,6 +38,7 @@ class Counts:
             TagCounts.of_batch(batch, labels, word_labels),
             SegmentCounts.of(batch, run),
             count_lemmas(batch, labels, word_labels) if has_lemmas else Tally.sum([]),
+            count_chunks(batch, labels, word_labels),
             batch.origin.licences,
         )
 
@@ -44,30 +48,36 @@ class Counts:
             TagCounts.sum([part.tags for part in parts]),
             SegmentCounts.sum([part.segments for part in parts]),
             Tally.sum([part.lemmas for part in parts]),
+            TagCounts.sum([part.chunks for part in parts]),
             all_licences(part.licences for part in parts),
         )
 
     def in_order(self) -> "Counts":
         tags, segments = self.tags.in_order(), self.segments.in_order()
-        return Counts(tags, segments, self.lemmas.in_order(), self.licences)
+        return Counts(tags, segments, self.lemmas.in_order(), self.chunks.in_order(), self.licences)
 
     def weighted(self, weight: float) -> "Counts":
         tags, segments = self.tags.weighted(checked_weight(weight)), self.segments.weighted(weight)
-        return Counts(tags, segments, self.lemmas.weighted(weight), self.licences)
+        lemmas, chunks = self.lemmas.weighted(weight), self.chunks.weighted(weight)
+        return Counts(tags, segments, lemmas, chunks, self.licences)
 
-    def pack(self) -> Packed:
-        section = SectionWriter()
+    def pack(self) -> dict[str, object]:
+        section, chunks = SectionWriter(), SectionWriter()
+        write_counts(chunks, self.chunks)
         write_counts(section, self.tags)
         section.tally("tokens", self.segments.tokens)
         section.tally("token_windows", self.segments.windows)
         section.tally("lemmas", self.lemmas)
-        return section.packed
+        return {**section.packed, "chunks": chunks.packed}
 
     @classmethod
-    def unpack(cls, packed: object) -> "Counts":
+    def unpack(cls, packed: Any) -> "Counts":
         section = SectionReader(packed)
         segments = SegmentCounts(section.tally("tokens"), section.tally("token_windows"))
-        return cls(read_counts(section), segments, section.tally("lemmas"))
+        chunks = TagCounts.sum([])
+        if "chunks" in section:
+            chunks = read_counts(SectionReader(packed["chunks"]))
+        return cls(read_counts(section), segments, section.tally("lemmas"), chunks)
 
 
 def count(batches: Iterable[Batch], columns: Sequence[str], n_jobs: int = 1) -> Counts:

@@ -8,19 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..data.labels import ALL_COLUMNS, VARIANTS, Label, checked_label
+from ..chunk.chunker import Chunker
 from ..data.licences import Licences, are_licences
 from ..data.strings import Strings, text_of, utf8
 from ..data.tally import Tally
 from ..errors import ModelFileError, require_intact
 from ..files import PathLike, head_of, is_stream, replacing, write_whole
 from ..hmm.lexicon import Entries
-from ..hmm.recipe import SMOOTHING
-from ..hmm.saving import pack_parameters, unpack_parameters
-from ..hmm.tagger import Description, Tagger
+from ..hmm.sections import pack_tagger, unpack_tagger
+from ..hmm.tagger import Tagger
 from ..lemma.lemmatizer import Lemmatizer
 from ..lemma.parameters import LemmaParameters, pack_lemmatizer, unpack_lemmatizer
-from ..segment.listed import ListedWords, listed_words
+from ..segment.listed import ListedWords, SpecialCases, listed_words
 from ..segment.parameters import SegmenterParameters, pack_segmenter, unpack_segmenter
 from ..segment.segmenter import Segmenter
 from ..segment.train.estimation import build_segmenter
@@ -29,38 +28,12 @@ from ..storage.fields import SectionReader, SectionWriter
 from .counts import Counts
 from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path, digest_of
 
-_SIZES = ("sentences", "tokens", "unlabelled")
-
-
-def _read_description(stored: object) -> Description:
-    types: dict[str, type] = {"variant": str, "lang": str, "wanted": list, "columns": list}
-    types |= {**dict.fromkeys(_SIZES, float), "smoothing": float}
-    require_intact(isinstance(stored, dict), "its description is missing")
-    assert isinstance(stored, dict)
-    facts: dict[str, Any] = {"smoothing": SMOOTHING, **stored}  # not in version 1
-    facts.pop("licence", None)
-    require_intact({k: type(v) for k, v in facts.items()} == types, "its description is incomplete")
-    named = all(name in ALL_COLUMNS for name in facts["wanted"] + facts["columns"])
-    counted = all(0 <= facts[name] < 1e18 for name in (*_SIZES, "smoothing"))
-    require_intact(facts["variant"] in VARIANTS and named and counted, "its description is wrong")
-    return Description(**facts)
-
 
 def _read_licences(sections: Mapping[str, Any]) -> Licences:
     names = str(sections["about"].get("licence", "")).split("; ")  # all that version 2 has
     licences = sections.get("licences", dict.fromkeys(filter(None, names), ""))
     require_intact(are_licences(licences), "its licences are wrong")
     return licences
-
-
-def read_labels(sections: Mapping[str, object]) -> list[Label]:
-    labels = SectionReader(sections.get("labels")).labels()
-    try:
-        valid = all(label.tag and checked_label(*label).pos == label.pos for label in labels)
-    except ValueError:
-        valid = False
-    require_intact(labels and valid, "its labels are wrong")
-    return labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +47,13 @@ class Model:
     licences: Licences = field(default_factory=dict)
     sections: Mapping[str, object] = field(default_factory=dict)
     counts_file: CountsFile = NO_COUNTS_FILE
+    fitted_chunker: Chunker | None = None
+    special_cases: SpecialCases = field(default_factory=dict)  # of the pipeline that it came from
+
+    @cached_property
+    def chunker(self) -> Chunker | None:
+        packed = None if self.fitted_chunker else self.sections.get("chunker")
+        return self.fitted_chunker if packed is None else Chunker.unpack(packed)
 
     @cached_property
     def counts(self) -> Counts | None:
@@ -118,7 +98,7 @@ class Model:
 
     @cached_property
     def listed_words(self) -> ListedWords | None:
-        return listed_words(dict.fromkeys(self.tagger.lexicon.entries, ()))
+        return listed_words(self.tagger.lexicon.entries, self.special_cases)
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -156,9 +136,7 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes, counts_file: CountsFile = NO_COUNTS_FILE) -> "Model":
         sections = unpack_file(data)
-        about, labels = _read_description(sections.get("about")), [Label(), *read_labels(sections)]
-        parameters = unpack_parameters(sections.get("tables"), about.variant, len(labels))
-        tagger, licences = Tagger(about, labels, parameters), _read_licences(sections)
+        tagger, licences = unpack_tagger(sections), _read_licences(sections)
         model = cls(tagger, licences=licences, sections=sections, counts_file=counts_file)
         lexicon = text_of(SectionReader(sections.get("lexicon")).text("json"))
         try:
@@ -170,11 +148,9 @@ class Model:
         return Model.from_bytes, (self.to_bytes(),)
 
     def _packed(self) -> Mapping[str, object]:
-        labels = SectionWriter()
-        labels.labels(self.tagger.labels[1:])
         return {
-            "labels": labels.packed,
-            "tables": pack_parameters(self.tagger.tables.parameters),
+            **pack_tagger(self.tagger),
+            "chunker": self.fitted_chunker and pack_tagger(self.fitted_chunker.tagger),
             "segmenter": self.fitted_segmenter and pack_segmenter(self.fitted_segmenter),
             "lemmatizer": self.fitted_lemmatizer and pack_lemmatizer(self.fitted_lemmatizer),
         }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..chunk.chunker import Chunker
 from ..data.arrays import sum_by_key
 from ..data.batch import Batch
 from ..data.labels import BARE, UPOS
@@ -20,6 +21,7 @@ from ..lemma.estimation import fit_lemmatizer
 from ..lemma.parameters import LemmaParameters
 from ..orthography.spelling import fold_case
 from ..segment.parameters import SegmenterParameters
+from ..segment.train.counts import WORD_MARK
 from ..segment.train.estimation import fit_segmenter
 from .counts import Counts
 from .model import Model
@@ -53,8 +55,16 @@ def _learn_lemmas(counts: Counts, tagger: Tagger) -> LemmaParameters | None:
     meanings = meanings_of(raw, tagger.about.columns)
     numbers = {label: number for number, label in enumerate(settled_labels(meanings))}
     options = {r: [numbers[label] for label in own] for r, own in zip(raw, meanings, strict=True)}
+    tokens = counts.segments.tokens.strings
+    expansions = (row.split(WORD_MARK) for row in tokens.tolist() if WORD_MARK in row)
+    first_words = {token: first for token, first, *_ in expansions}
     return fit_lemmatizer(
-        sightings(counts.lemmas), tagger.labels, options, len(tagger.tables.forms), tagger.listings
+        sightings(counts.lemmas),
+        first_words,
+        tagger.labels,
+        options,
+        len(tagger.tables.forms),
+        tagger.listings,
     )
 
 
@@ -62,7 +72,8 @@ def fit(counts: Counts, recipe: Recipe) -> Model:
     counts = counts.in_order()
     tagger = estimate(counts.tags, recipe)
     lemmatizer = _learn_lemmas(counts, tagger) if "lemma" in recipe.wanted else None
-    return Model(tagger, counts, learn_to_split(counts, recipe.lang), lemmatizer, counts.licences)
+    parts = learn_to_split(counts, recipe.lang), lemmatizer, counts.licences
+    return Model(tagger, counts, *parts, fitted_chunker=Chunker.fit(counts.chunks))
 
 
 def _check_both_sides_count(base: Tagger, more: Counts, merged: Tagger) -> None:
@@ -114,4 +125,5 @@ def refine(model: Model, untagged: Sequence[Batch], rounds: int | None, anchor: 
     if lemmatizer and counts and tagger.labels != model.tagger.labels:
         lemmatizer = _learn_lemmas(counts, tagger)
     licences = all_licences([model.licences, *(batch.origin.licences for batch in untagged)])
-    return Model(tagger, counts, model.learnt_segmenter, lemmatizer, licences)
+    parts = model.learnt_segmenter, lemmatizer, licences
+    return Model(tagger, counts, *parts, fitted_chunker=model.chunker)

@@ -12,6 +12,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
+from spacy.vocab import Vocab
 
 from ..api import HMM
 from ..data.batch import Batch
@@ -25,9 +26,11 @@ from ..model.training import fit
 from .examples import count_examples, tables_of
 from .licences import without
 from .model_slot import ModelSlot
+from .noun_chunks import NounChunks
 from .tokenizer_tags import TokenizerTags
+from .words import set_words
 
-EXTENSIONS = (*DETAILS, "log_likelihood")
+EXTENSIONS = (*DETAILS, "log_likelihood", "words")
 
 
 class Prediction(NamedTuple):
@@ -62,6 +65,7 @@ class HMMTagger(Pipe):
         line_breaks: str = "auto",
         scorer: Callable[..., dict[str, Any]] | None = None,
         make_doc: Callable[[str], Doc] | None = None,
+        vocab: Vocab | None = None,
     ) -> None:
         self.name, self.scorer, self.overwrite = name, scorer, overwrite
         self._recipe = Recipe.checked(variant, lang, labels, smoothing)
@@ -76,6 +80,7 @@ class HMMTagger(Pipe):
         self._slot = ModelSlot(lang, model, lexicon, bundled=variant == "trigram")
         self._tokenizer_tags = TokenizerTags(make_doc)
         self._interner: tuple[Model, Interner] | None = None
+        self._chunks = None if vocab is None else NounChunks.install(vocab, self._slot)
 
     @property
     def hmm(self) -> HMM:
@@ -142,9 +147,8 @@ class HMMTagger(Pipe):
             batch = table.with_spacing_of_quotes(batch)
         if table.has_parted_words:
             batch = replace(batch, words=model.segmenter.rejoined(batch.words))
-        annotator = Annotator(
-            model, keep=bool(batch.columns), details=self.extensions, is_spaced=True
-        )
+        details = [name for name in self.extensions if name != "words"]
+        annotator = Annotator(model, keep=bool(batch.columns), details=details, is_spaced=True)
         return Prediction(table, annotator(batch, columns), columns, sets_sentences)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
@@ -153,7 +157,12 @@ class HMMTagger(Pipe):
             vocab, kept = table.docs[0].vocab, self._interner
             if kept is None or kept[0] is not model or kept[1].vocab is not vocab:
                 kept = self._interner = model, Interner(vocab, model.tagger.label_columns)
+                self._chunks = NounChunks.install(vocab, self._slot)  # it may have been sourced
             table.write(batch, columns, kept[1], sets_sentences)
+            for doc in table.docs:
+                doc.noun_chunks_iterator = self._chunks  # type: ignore[attr-defined]
+            for doc in table.docs if "words" in self.extensions else ():
+                set_words(doc, model, self.line_breaks)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -198,3 +207,5 @@ class HMMTagger(Pipe):
     def __setstate__(self, state: dict[str, object]) -> None:
         for name, value in state.items():
             setattr(self, name, value)
+        if self._chunks:
+            self._chunks.source = self._slot

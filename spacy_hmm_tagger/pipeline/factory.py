@@ -16,7 +16,7 @@ from .scorer import score_labels
 if TYPE_CHECKING:
     from .component import HMMTagger
 
-for _name in DETAILS:
+for _name in (*DETAILS, "words"):
     Token.set_extension(f"hmm_{_name}", default=None, force=True)
 Doc.set_extension("hmm_log_likelihood", default=None, force=True)
 
@@ -74,6 +74,7 @@ def make_hmm_tagger(
         line_breaks=line_breaks,
         scorer=scorer,
         make_doc=nlp.make_doc,
+        vocab=nlp.vocab,
     )
 
 

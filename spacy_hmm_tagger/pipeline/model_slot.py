@@ -11,9 +11,10 @@ from thinc.api import Config
 from ..api import HMM
 from ..errors import ModelFileError
 from ..files import ENGLISH, PIPELINE_MODEL, write_whole
+from ..formats.languages import USUAL
 from ..formats.lexicon import read_lexicon
+from ..hmm.sections import read_labels
 from ..model.counts_file import NO_COUNTS_FILE, CountsFile
-from ..model.model import read_labels
 from ..model.opening import model_of_bytes
 from ..storage.envelope import unpack_file
 from .licences import write_licences
@@ -87,6 +88,11 @@ class ModelSlot:
         return self.is_filled and not self._bundled
 
     @property
+    def can_open(self) -> bool:
+        """Whether its model is at hand, with no file to look for and nothing to fetch."""
+        return self._hmm is not None or self._data is not None or self._bundled
+
+    @property
     def is_open(self) -> bool:
         return self._hmm is not None
 
@@ -121,9 +127,9 @@ class ModelSlot:
         raise ValueError(
             f"hmm_tagger has no model yet (language {self.lang!r}; only an English "
             "trigram model is bundled). "
-            f"Train one with `hmm-tagger train ud:French-Sequoia -o {self.lang}.hmm`, naming "
-            "a Universal Dependencies treebank of your language or a file of your own, then pass "
-            f'config={{"model": "{self.lang}.hmm"}}; '
+            f'Pass config={{"model": "ud:{self.lang if self.lang in USUAL else "fr"}"}} to fetch '
+            "and learn a treebank of Universal Dependencies; "
+            "or name a file from `hmm-tagger train`; "
             "or fit it with nlp.initialize(lambda: examples)."
         )
 

@@ -1,8 +1,8 @@
 """`hmm_tagger.Tokenizer.v1`: the learnt tokeniser."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from spacy.language import Language
@@ -15,16 +15,27 @@ from ..data.labels import COLUMNS
 from ..data.strings import text_of, utf8
 from ..data.tally import Tally
 from ..files import write_whole
+from ..model.model import Model
 from ..model.training import learn_to_split
 from ..orthography.characters import WHITESPACE, character, character_table
 from ..orthography.utf8 import decode
-from ..segment.saving import segmenter_of_bytes, segmenter_to_bytes
+from ..segment.listed import ListedWords, SpecialCases, listed_words
+from ..segment.saving import segmenter_of_bytes, segmenter_to_bytes, special_cases_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
 from ..segment.train.estimation import build_segmenter
 from .component import HMMTagger
 from .examples import count_examples
+from .norms import Norms, pieces_of
 
 _BLANK = ord(" ")
+_RULES = "prefix_search suffix_search infix_finditer token_match url_match rules".split()
+
+
+def _no_rule(name: str) -> str:
+    return (
+        f"this tokeniser is learnt, and has no {name}. Use add_special_case or the lexicon for "
+        "single words; for rules, add hmm_tagger to spacy.blank(...), which has spaCy's tokeniser"
+    )
 
 
 @helper
@@ -70,6 +81,40 @@ class Tokenizer:
     def __init__(self, nlp: Language) -> None:
         self._nlp, self.vocab = nlp, nlp.vocab
         self.segmenter: Segmenter | None = None
+        self._take_cases({})
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(_no_rule(name) if name in _RULES else f"it has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _RULES:
+            raise AttributeError(_no_rule(name))
+        super().__setattr__(name, value)
+
+    def add_special_case(self, string: str, substrings: Iterable[Mapping[Any, str]]) -> None:
+        """As spaCy's tokeniser has it. It wins over the lexicon."""
+        self._take_cases({**self._special_cases, string: pieces_of(string, substrings)})
+
+    def _take_cases(self, cases: SpecialCases) -> None:
+        self._special_cases = cases
+        self._norms: Norms | None = None
+        self._listed: tuple[ListedWords | None, ListedWords | None] | None = None
+
+    def _built_norms(self) -> Norms:
+        usual = self._nlp.Defaults.tokenizer_exceptions or {}
+        cases = {text: pieces_of(text, tokens) for text, tokens in usual.items()}
+        self._norms = Norms({**cases, **self._special_cases}.values())
+        return self._norms
+
+    def _listed_words(self, model: Model | None) -> ListedWords | None:
+        """The model's, with the special cases."""
+        own = model.listed_words if model else None
+        if not self._special_cases:
+            return own
+        if self._listed is None or self._listed[0] is not own:
+            words = model.tagger.lexicon.entries if model else ()
+            self._listed = own, listed_words(words, self._special_cases)
+        return self._listed[1]
 
     def _taggers(self) -> Iterator[tuple[str, HMMTagger]]:
         for name, component in self._nlp.components:
@@ -82,15 +127,18 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         data = utf8(text)
-        settings = ((own.line_breaks, own.hmm.model.listed_words) for _, own in self._taggers())
-        segmenter = self._fitted() or by_priors()
-        starts, ends = segmenter.written_words(data, *next(settings, ("auto", None)))
+        settings = ((tagger.line_breaks, tagger.hmm.model) for _, tagger in self._taggers())
+        line_breaks, model = next(settings, ("auto", None))
+        segmenter = self.segmenter or (model.segmenter if model else by_priors())
+        starts, ends = segmenter.written_words(data, line_breaks, self._listed_words(model))
         starts, ends, spaces = _cover(data, starts, ends, character_table()).tolist()
         if len(data) == len(text):
             words = list(map(text.__getitem__, map(slice, starts, ends)))
         else:
             words = [text_of(data[start:end]) for start, end in zip(starts, ends, strict=True)]
-        return Doc(self.vocab, words, spaces)
+        doc = Doc(self.vocab, words, spaces)
+        (self._norms or self._built_norms()).set(doc, words, spaces)
+        return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
@@ -122,10 +170,11 @@ class Tokenizer:
         return Scorer.score_tokenization(examples)
 
     def to_bytes(self, **_: Any) -> bytes:
-        return segmenter_to_bytes(self._fitted())
+        return segmenter_to_bytes(self._fitted(), self._special_cases)
 
     def from_bytes(self, data: bytes, **_: Any) -> "Tokenizer":
         self.segmenter = segmenter_of_bytes(data)
+        self._take_cases(special_cases_of_bytes(data))
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..chunk.chunker import chunk_spans
+from ..chunk.trees import chunks_of_trees
 from ..data.arrays import owners_of
 from ..data.batch import Batch
 from ..data.label_columns import distinct_rows
@@ -60,6 +62,17 @@ class Evaluation:
             self.total[measure, group] += int(np.count_nonzero(members))
             self.right[measure, group] += int(np.count_nonzero(members & right))
 
+    def count_chunks(self, gold_marks: np.ndarray, found_marks: np.ndarray) -> None:
+        gold, found = (
+            set(zip(*chunk_spans(marks), strict=True)) for marks in (gold_marks, found_marks)
+        )
+        self.sizes.update(gold_chunks=len(gold), chunks=len(found), right_chunks=len(gold & found))
+
+    def _chunk_scores(self) -> dict[str, float]:
+        right, gold, found = (self.sizes[n] for n in ("right_chunks", "gold_chunks", "chunks"))
+        f1 = 2 * right / (gold + found)
+        return {"precision": right / max(found, 1), "recall": right / gold, "f1": f1}
+
     def accuracy(self, measure: str, group: str = "all") -> float | None:
         return self.right[measure, group] / total if (total := self.total[measure, group]) else None
 
@@ -76,6 +89,7 @@ class Evaluation:
         return {
             **{name: self.sizes[name] for name in ("sentences", "tokens", "unseen_tokens")},
             "accuracy": {m: {group: self.accuracy(m, group) for group in GROUPS} for m in measures},
+            **({"noun_chunks": self._chunk_scores()} if self.sizes["gold_chunks"] else {}),
         }
 
     def __str__(self) -> str:
@@ -90,6 +104,9 @@ class Evaluation:
             lines.append(
                 f"{measure:<10}" + "".join(f"{percent(value):>8}" for value in row.values())
             )
+        if scores := summary.get("noun_chunks"):
+            shown = ", ".join(f"{name} {percent(value)}" for name, value in scores.items())
+            lines.append(f"noun chunks: {shown}")
         return "\n".join(lines) + "\n"
 
 
@@ -170,7 +187,8 @@ class Evaluator:
 
     def __call__(self, batch: Batch) -> Evaluation:
         details = ("unseen", "confidence") if self.detailed else ("unseen",)
-        tagged = Annotator(self.model, details=details, exact=self.exact)(batch)
+        trees = chunks_of_trees(batch) if self.model.chunker else None
+        tagged = Annotator(self.model, details=details, exact=self.exact, chunks=bool(trees))(batch)
         unseen, result = np.asarray(tagged.details["unseen"]), Evaluation()
         result.sizes.update(
             sentences=int(np.count_nonzero(np.diff(batch.sentence_starts))),
@@ -178,6 +196,8 @@ class Evaluator:
             unseen_tokens=int(unseen.sum()),
             features=int(batch.column("morph").filled().sum()),
         )
+        if trees and tagged.chunk_marks is not None:
+            result.count_chunks(trees[0], tagged.chunk_marks * trees[1])
         gold = gold_columns(self.model, batch)
         scored = {name: column.sizes > 0 for name, column in gold.items()}
         right = {name: is_right(tagged.columns[name], gold[name]) for name in gold}

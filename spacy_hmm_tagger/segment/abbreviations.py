@@ -124,6 +124,8 @@ def _settle_stop(text: Text, dictionary: Dictionary, known: Abbreviations, stop:
     """Of a full stop right after a letter, with no letter, digit or stop after it."""
     start, is_dotted = _word_before(text, stop)
     is_own_word = not is_alphanumeric(text.symbols[start - 1]) and text.forced[start] != NO
+    if is_dotted and text.symbols[start - 1] == DIGIT:  # as in "11p.m."
+        is_own_word, text.forced[start] = True, YES
     bare = entry_of(dictionary, part_hash(text.hashes, start, stop))["as_token"]
     whole = entry_of(dictionary, part_hash(text.hashes, start, stop + 1))["as_token"]
     is_phrase = text.symbols[start - 1] == SPACE and is_abbreviation(text, known, start - 3, stop)

@@ -153,7 +153,10 @@ def read_characters(texts: Spans, breaks: Breaks) -> Characters:
     if not texts.data.isascii():
         starts, ends = _find_clusters(*texts, character_table())
     if len(starts):
-        clean = Strings(texts.data, starts, ends).map(normalised_text)
+        written = Strings(texts.data, starts, ends)
+        clean = written.map(normalised_text)
+        changed = np.flatnonzero(~clean.equals(written))  # in the others, a word may end
+        starts, ends, clean = starts[changed], ends[changed], clean.take(changed)
     if len(breaks.starts):  # they are read as clusters are, in place of any inside them
         free = np.flatnonzero(
             breaks.starts.searchsorted(ends) == breaks.ends.searchsorted(starts, "right")

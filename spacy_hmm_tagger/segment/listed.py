@@ -1,6 +1,7 @@
 """Cuts a user's own words as the user says, whatever the model would do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..compiled.hashing import MISSING, extend, find, hash_table
 from ..compiled.jit import helper, kernel
 from ..data.arrays import starts_of
 from ..data.strings import Strings
+from ..orthography.characters import normalised_text
 from ..orthography.normalising import normalised
 from ..orthography.spelling import spell
 from ..orthography.symbols import EDGE, IDEOGRAPH, KATAKANA, SPACE, is_alphanumeric
@@ -16,6 +18,8 @@ from .text import NO, Text
 
 _APOSTROPHE, _STOP, _COMMA = b"'.,"
 _PREFIX = 0  # in `ListedWords.lookup`
+
+SpecialCases = Mapping[str, Sequence[Sequence[str]]]  # each word's pieces, as (text, norm or "")
 
 
 class ListedWords(NamedTuple):
@@ -32,8 +36,11 @@ def _prefix_keys(codes: np.ndarray) -> np.ndarray:
     return keys
 
 
-def listed_words(cuts: Mapping[str, Sequence[int]]) -> ListedWords | None:
-    """From each word's inner cuts. One character cannot be cut, and must not cut others."""
+def listed_words(words: Iterable[str], special_cases: SpecialCases) -> ListedWords | None:
+    """A single character is left out: it cannot be cut, and must not cut others."""
+    cuts: dict[str, list[int]] = {word: [] for word in words}
+    for word, pieces in special_cases.items():
+        cuts[word] = list(accumulate(len(normalised_text(text)) for text, _ in pieces[:-1]))
     cuts = {" ".join(word.split()): own for word, own in cuts.items() if "\0" not in word}
     cuts = {word: own for word, own in cuts.items() if len(word) > 1}
     if not cuts:

@@ -12,7 +12,7 @@ import numpy as np
 from ..compiled.hashing import AHEAD, part_hash
 from ..compiled.instructions import prefetch
 from ..compiled.jit import helper, int64, kernel
-from .classifier import MAX_GAP_FEATURES, add, both, score
+from .classifier import GAP_WEIGHT_STEPS, MAX_GAP_FEATURES, add, both, score
 from .context import Tokens, neighbour, see, shape_of
 from .dictionary import NO_RULE, Dictionary, entry_of, find_entries, frequency_band
 from .text import Text
@@ -162,7 +162,7 @@ def choose_rules(
             rule = rule if score(expander.weights, features, n) > 0 else NO_RULE
         elif entry["as_token"] == 0 and expander.n_general and end - start > MIN_HOST:
             hash_affixes(text.hashes, start, end, affix_keys)
-            best = 0
+            best, total = -(2**31), 0.0
             for rival in range(expander.n_general):
                 if applies(rules[rival], end - start, affix_keys):
                     n = rule_features(
@@ -171,6 +171,9 @@ def choose_rules(
                     points = score(expander.weights, features, n)
                     if points > best:
                         rule, best = rival, points
+                    total += np.exp(points / GAP_WEIGHT_STEPS)
+            # Rivals such as "b+" and "b+ha+" share most of their words, so their odds add up.
+            rule = rule if total > 1 else NO_RULE
         chosen[token] = rule
         if rule != NO_RULE and rules[rule]["head_size"] + rules[rule]["tail_size"] > end - start:
             chosen[token] = NO_RULE  # two keys have collided

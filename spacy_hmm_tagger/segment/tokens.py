@@ -227,7 +227,7 @@ def _free_mark(
         return  # they join two parts of the token
     while text.symbols[beyond] > DIGIT and abs(beyond - i) < _MAX_TOKEN:
         beyond += step
-    is_inside = is_alphanumeric(text.symbols[beyond])
+    is_inside = is_alphanumeric(text.symbols[beyond]) and not _is_unspaced(text.symbols[beyond])
     while (
         text.symbols[inner - step] > SPACE
         and not cuts[max(inner, inner - step)]
@@ -238,7 +238,7 @@ def _free_mark(
         inner += step
     gap, start, end = max(i, i - step), min(inner, outer), max(inner, outer) + 1
     is_one_stop = text.folded[i] == _STOP and outer == i
-    is_usual = is_one_stop if step > 0 else text.symbols[i + 1] == DIGIT
+    is_usual = is_one_stop and step > 0 or text.symbols[i - step] == DIGIT  # as in "20%"
     is_usual |= decision_at(text, model.decisions, gap) == NO
     is_habit = text.folded[i] == _HYPHEN and dictionary.edge_hyphens[int64(step > 0)]
     count = entry_of(dictionary, part_hash(text.hashes, start, end))["as_token"]

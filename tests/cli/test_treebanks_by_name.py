@@ -2,13 +2,16 @@
 
 import io
 import json
+import shutil
 import tarfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pooch
 import pytest
-from helpers import ROOT, SAMPLE, conllu, python
+import spacy
+from helpers import ROOT, SAMPLE, conllu, python, write
 from spacy.cli.train import train
 
 from spacy_hmm_tagger import HMM
@@ -34,6 +37,7 @@ def archive(**parts):
 WHOLE = archive(train_a=TRAIN, train_b=DEV, test=TEST)
 ARCHIVES = {
     "Irish-Toy": WHOLE,
+    "Irish-IDT": WHOLE,
     "Irish-Cut": WHOLE[:-200],
     "Irish-Dropped": WHOLE,
     "Irish-Tiny": archive(test=TEST),
@@ -121,3 +125,38 @@ def test_the_licence_reaches_a_trained_pipeline(requested, tmp_path):
     assert "CC BY-NC-SA 4.0" in json.loads((saved / "meta.json").read_bytes())["license"]
     assert README in (saved / "hmm_tagger" / "LICENSE").read_text("utf-8")
     assert pooch.get_logger().level == level
+
+
+def test_a_language_by_its_code(cli, requested, caplog, tmp_path):
+    hmm = HMM.load("ud:ga")
+    assert hmm.to_bytes() == HMM.train("ud:Irish-IDT").to_bytes()
+    assert "CC BY-NC-SA 4.0" in caplog.text
+    shutil.rmtree(next(tmp_path.rglob("UD_Irish-IDT")))  # the model alone is enough
+    assert cli("tag", write("a.txt", "We ran"), "-m", "ud:ga", "--to", "slash").startswith("We/PRP")
+    nlp = spacy.blank("ga")
+    nlp.add_pipe("hmm_tagger", config={"model": "ud:ga"})
+    nlp.to_disk("saved")
+    shutil.rmtree(tmp_path / "cache")
+    assert spacy.load("saved")("We ran")[0].tag_ == "PRP"
+    assert len(requested) == 1
+
+
+def test_two_processes_may_ask_at_once(requested):
+    program = "from spacy_hmm_tagger import HMM; print(HMM.load('ud:ga').tag(['We']))"
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda _: python("-c", program).stdout, range(2)))
+    assert results == [b"['PRP']\n"] * 2
+
+
+def test_an_unknown_name_lists_near_ones(requested):
+    for name in ("ud:french", "ud:French-GDS"):
+        with pytest.raises(ValueError, match=r"r2\.16 .* ud:fr \(French-GSD\)"):
+            HMM.load(name)
+
+
+def test_a_language_with_no_model_fetches_nothing(requested):
+    nlp = spacy.blank("ga")
+    nlp.add_pipe("hmm_tagger")
+    with pytest.raises(ValueError, match='"model": "ud:ga"'):
+        nlp("Dia duit")
+    assert requested == []

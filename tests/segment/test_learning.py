@@ -168,3 +168,15 @@ def test_a_comma_after_a_number_where_the_corpus_spaces_all_commas(cli):
     sentence = [plain(word, "X") for word in ["Tăng", "25%", ",", "học sinh", "."]]
     hmm = HMM.train(write("vi.conllu", rows(sentence) * 50))
     assert split(hmm, "Tăng 2020, học sinh.") == [["Tăng", "2020", ",", "học sinh", "."]]
+
+
+def test_a_word_may_end_before_a_vowel_sign(cli):
+    """In Tamil, the clitic "உம்" is written as a sign on its host's last letter."""
+    hosts = [a + b + "ல" for a in "கசதபமநவ" for b in "கசதபமநவ"]
+    line = "{}\t{}\t_\t{}\t_\t_\t_\t_\t_\t_\n".format
+    sentences = (
+        line("1-2", f"{h}ும்", "_") + line(1, f"{h}்", "NOUN") + line(2, "உம்", "PART")
+        for h in hosts[1:]
+    )
+    hmm = HMM.train(write("ta.conllu", "\n".join(sentences) + "\n"))
+    assert split(hmm, f"{hosts[0]}ும்") == [[f"{hosts[0]}்", "உம்"]]

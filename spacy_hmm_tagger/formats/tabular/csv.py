@@ -175,7 +175,10 @@ class CsvWriter(ColumnWriter):
 
     def render_afresh(self, batch: Batch) -> bytes:
         """Each piece has the header."""
-        columns, numbers = self.chosen_as_text(batch), ("doc", "sentence", "start", "end")
+        columns, numbers = (
+            self.chosen_as_text(batch),
+            ("doc", "sentence", "start", "end", "noun_chunk"),
+        )
         for name, column in columns.items():
             if name not in numbers:
                 is_padded = column.compute(lambda cells: stripped(cells).sizes < cells.sizes)

@@ -16,7 +16,7 @@ Layout = dict[str, int]  # the number of each column that is read
 Sample = Callable[[int], Strings]  # some cells of a column
 
 READ = ("word", "lemma", "tag", "pos", "morph", "sentence", "doc")
-WRITTEN = (*READ, "start", "end")
+WRITTEN = (*READ, "start", "end", "noun_chunk")
 SKIPPED = "_"
 _ALIASES = {"form": "word", "token": "word", "xpos": "tag", "upos": "pos", "feats": "morph"}
 _ID = "(id|no|number|num|idx|index|#)"
