@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import tempfile
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -249,18 +250,20 @@ def cold_start(bench: Bench) -> str:
     }
     trials["`hmm-tagger tag`"] = lambda: partial(run_command, "tag", input=sentence)
     rows = list(race(trials).items())
-    empty_caches = [os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / n)} for n in "ab"]
-    first = statistics.median(
-        run_python("-c", list(programs.values())[1], env=env).seconds for env in empty_caches
-    )
-    everything = run_command(
-        "compile", env=os.environ | {"NUMBA_CACHE_DIR": str(bench.scratch / "c")}
-    )
+
+    def very_first(*arguments: object) -> float:
+        folders = [tempfile.mkdtemp(dir=bench.scratch) for _ in range(3)]
+        runs = (
+            run_python(*arguments, env=os.environ | {"NUMBA_CACHE_DIR": own}) for own in folders
+        )
+        return statistics.median(run.seconds for run in runs)
+
+    train = "-m", "spacy_hmm_tagger", "train", bench.file("hu_szeged", "train"), "-o", os.devnull
     return table(
         ("a new process, to its first tagged sentence", "seconds"),
         [
             *rows,
-            ("`annotate`, the very first time", first),
-            ("`hmm-tagger compile`", everything.seconds),
+            ("`annotate`, with an empty cache", very_first("-c", list(programs.values())[1])),
+            ("`hmm-tagger train` on hu_szeged, with an empty cache", very_first(*train)),
         ],
     )

@@ -1,6 +1,9 @@
 """Starts the command."""
 
 import gc
+import sys
+
+from .errors import NoCompilerError
 
 # Importing numba, and some readers, make millions of objects and hardly any cycles to collect.
 COLLECT_AFTER = 500_000
@@ -8,8 +11,10 @@ COLLECT_AFTER = 500_000
 
 def main() -> None:
     gc.set_threshold(COLLECT_AFTER)
-    from .cli import run
-
+    try:
+        from .cli import run
+    except NoCompilerError as error:
+        sys.exit(f"hmm-tagger: {error}")
     run()
 
 

@@ -116,6 +116,8 @@ class HMM:
             recipe = recipe.with_dictionary(
                 partial(read_dictionary, dictionary, dictionary_columns)
             )
+        elif dictionary_columns is not None:
+            raise ValueError("dictionary_columns needs a dictionary")
         counts, named = _counted(sentences, recipe.wanted)
         return cls(fit(counts, recipe._replace(lang=lang or named)))
 

@@ -37,3 +37,7 @@ def whole_number(value: SupportsIndex, name: str, least: int, most: float = floa
         )
         raise ValueError(f"{name} must {bounds}; got {number}")
     return number
+
+
+class NoCompilerError(RuntimeError):
+    """numba has been told not to compile."""

@@ -20,10 +20,10 @@ from .model.training import fit
 
 
 def _train(name: str) -> Model:
-    logging.getLogger(__name__).warning("hmm-tagger: learning UD_%s, this once", name)
     options = {"unit": " words", "unit_scale": True, "leave": False, "disable": None}
     with on_demand("tqdm.auto").tqdm(desc="fetching", **options) as bar:
         sources = find_sources([UD_PREFIX + name], reading=Reading(tagged=True))
+        logging.getLogger(__name__).warning("hmm-tagger: learning UD_%s, this once", name)
         show_licences(sources)
 
         def batches() -> Iterator[Batch]:

@@ -29,6 +29,7 @@ _TOY_WORDS = {
     ("V", "VERB", ""): ["book", "walk", "walks", "sees", "light"],
     (".", "PUNCT", ""): ["."],
 }
+NOTICE = b"hmm-tagger: compiling for this machine, once ...\n"
 
 
 def toy_corpus(n=60, seed=0):
@@ -92,7 +93,8 @@ def accuracy(hmm, sentences, change=str, column=1):
     )
 
 
-def python(*arguments, stdin=b"", check=True, env=None, **options):
+def python(*arguments, stdin=b"", check=True, env=None, hides_notice=True, **options):
+    """Whether a process must compile depends on the tests before it, so its notice is left out."""
     data = stdin.encode() if isinstance(stdin, str) else stdin
     result = subprocess.run(
         [sys.executable, *map(str, arguments)],
@@ -102,6 +104,7 @@ def python(*arguments, stdin=b"", check=True, env=None, **options):
         timeout=300,
         **options,
     )
+    result.stderr = result.stderr.replace(NOTICE, b"") if hides_notice else result.stderr
     assert not check or result.returncode == 0, (result.stdout + result.stderr).decode()
     return result
 

@@ -1,59 +1,102 @@
 """`compile`: runs every feature on a few sentences, so that no later process waits."""
 
 import io
+import os
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
-from glob import glob
+from multiprocessing import get_context
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from ..api import HMM
-from ..compiled.cache import folders
+from ..compiled.cache import BUILT, folders
+from ..imports import on_demand
 from .options import show
 
 _TEXT = (
     "Ann’s cafe\u0301 doesn't open on Mondays. We can't mind, e.g. at 5.30!\n\n"
     "They aren't \"zorbing\" today; it isn't dis-\ntant. Write to ann@example.org.\n\n"
 ) * 6
-_TREE = "1\tWe\twe\tPRON\tPRP\t_\t0\troot\t_\t_\n\n"
-_COMMANDS = (
-    "tag {0}/a.txt -o {0}/a.conllu",
-    "tag {0}/a.txt -o {0}/a.tsv",
-    "tag {0}/a.txt -o {0}/a.tok --to slash",
-    "tag {0}/a.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
-    "tag {0}/a.conllu -o {0}/b.conllu --keep-tags",
-    "train {0}/a.conllu -o {0}/a.hmm --untagged {0}/a.txt --rounds 1",
-    "train {0}/a.conllu -o {0}/d.hmm --dictionary {0}/forms",
-    "train {0}/a.tsv -o {0}/b.hmm",
-    "train {0}/a.tsv -o {0}/c.hmm --variant textbook",
-    "evaluate {0}/a.conllu -m {0}/a.hmm --raw",
-    "evaluate {0}/a.conllu -m {0}/b.hmm --raw",
-    "tag {0}/a.txt -m {0}/c.hmm --confidence",
-    "nbest {0}/a.txt",
-    "score {0}/a.txt",
-    "explain zorbs",
-    "sample",
+_SENTENCE = """\
+1 {0} {0} NOUN NN Number=Sing 2 nsubj _ _
+2-3 {1}n't _ _ _ _ _ _ _ SpaceAfter=No
+2 {1} be AUX VBZ Number=Sing 0 root _ _
+3 n't not PART RB _ 2 advmod _ _
+4 . . PUNCT . _ 2 punct _ _
+
+"""
+_CORPUS = "".join(_SENTENCE.format(*pair.split()) for pair in ("café is", "dogs are", "cats were"))
+_FILES = {
+    "a.txt": _TEXT,
+    "a.tok": _TEXT,
+    "a.conllu": _CORPUS.replace(" ", "\t") * 3,
+    "forms": "dogs\tdog\tN\ncats\tcat\tN\n",
+}
+# Each runs in a folder of its own. The first few share few kernels, so they can run side by side.
+_JOBS = (
+    ["tag {0}/a.txt -o {0}/b.conllu", "tag {0}/a.txt --to-columns word,noun_chunk"],
+    ["train {0}/a.conllu -o {0}/a.hmm", "convert {0}/a.conllu {0}/a.tsv"],
+    [
+        "train {0}/a.conllu -o {0}/a.hmm --variant textbook",
+        "nbest {0}/a.tok -m {0}/a.hmm",
+        "train {0}/a.conllu -o {0}/a.hmm --variant textbook --untagged {0}/a.tok --anchor 0",
+    ],
+    ["nbest {0}/a.tok", "score {0}/a.tok", "explain zorbs --tokens", "sample"],
+    [
+        "tag {0}/a.tok -o {0}/b.tok --to slash",
+        "tag {0}/b.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
+        "tag {0}/a.conllu -o {0}/b.conllu --keep-tags",
+    ],
+    [
+        "tag {0}/a.txt -o {0}/b.conllu",
+        "train {0}/a.conllu {0}/b.conllu -o {0}/a.hmm --dictionary {0}/forms",
+        "train {0}/b.conllu -o {0}/a.hmm --untagged {0}/a.txt --rounds 1",
+        "evaluate {0}/a.conllu -m {0}/a.hmm",
+        "evaluate {0}/b.conllu -m {0}/a.hmm --raw",
+    ],
+    [
+        "tag {0}/a.txt -o {0}/a.tsv",
+        "train {0}/a.tsv -o {0}/a.hmm",
+        "evaluate {0}/a.conllu -m {0}/a.hmm --raw",
+        "train {0}/a.tsv -o {0}/a.hmm --variant textbook",
+        "tag {0}/a.txt -m {0}/a.hmm --confidence",
+    ],
 )
 
 
-def compile_all(context: typer.Context) -> None:
-    """Compile every kernel now, as when building an image."""
+def _run(commands: list[str]) -> None:
+    app = on_demand(__package__).app
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "a.txt").write_text(_TEXT, "utf-8")
-        Path(folder, "forms").write_text("Mondays\tMonday\tN\n", "utf-8")
+        for name, content in _FILES.items():
+            Path(folder, name).write_text(content, "utf-8")
         unseen = io.TextIOWrapper(io.BytesIO(), "utf-8")
-        for command in _COMMANDS:
+        for command in commands:
             with redirect_stdout(unseen), redirect_stderr(unseen):
-                arguments = [word.format(folder) for word in command.split()]
-                context.find_root().command.main(arguments, standalone_mode=False)
-        Path(folder, "tree.conllu").write_text(_TREE)
-        HMM.train(Path(folder, "tree.conllu")).annotate(_TEXT, extras=["noun_chunk"])
-    hmm = HMM.english().with_lexicon({"open": ["VB"]})
-    hmm.to_spacy()(_TEXT)
+                app([word.format(folder) for word in command.split()], standalone_mode=False)
+
+
+def compile_all(
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Processes. [default: one a core]")
+    ] = None,
+) -> None:
+    """Compile every kernel that did not come with the package, as when building an image."""
+    n_processes = min(jobs or os.cpu_count() or 1, len(_JOBS))
+    if n_processes > 1:
+        with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
+            list(pool.map(_run, _JOBS))
+    else:
+        for commands in _JOBS:
+            _run(commands)
+    on_demand("spacy_hmm_tagger.pipeline.factory")  # while a wheel is built, no entry point does
+    hmm = HMM.english().with_lexicon({"open": {"VB": "open"}, "C++": []})
+    list(hmm.to_spacy()(_TEXT).noun_chunks)
     hmm.tag_many([_TEXT.split()])
     HMM.english().tag(["Done"])
-    kept = [folder for folder in folders() if glob("sentence_labels-*", root_dir=folder)]
+    kept = [folder for folder in (*folders(), BUILT) if any(folder.glob("best_labels-*"))]
     if not kept:
         raise ValueError(
             f"{folders()[0]} cannot be written; set NUMBA_CACHE_DIR to a folder that can"

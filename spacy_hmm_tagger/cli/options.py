@@ -75,7 +75,7 @@ LineBreaks = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(help="The input's encoding.")]
 Lexicon = Annotated[
-    str | None, typer.Option(help="A file of word<TAB>tag... lines that limits those words.")
+    str | None, typer.Option(help="Your own words, with their tags and lemmas: word<TAB>tag lemma.")
 ]
 Lang = Annotated[
     str | None,

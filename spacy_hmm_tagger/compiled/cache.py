@@ -7,13 +7,17 @@
 """
 
 import hashlib
+import mmap
 import os
-import pickle
 import re
+import stat
 import sys
+import sysconfig
+import time
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +25,6 @@ import llvmlite
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, config, serialize
-from numba.core.runtime import rtsys
-
-from ..files import write_whole
 
 PACKAGE = __name__.partition(".")[0]
 ALIGNMENT = 64  # of what is fetched: a cache line
@@ -32,6 +32,9 @@ _NAME = "spacy-hmm-tagger"
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
 _DIGEST_SIZE = hashlib.sha256().digest_size
 _PAGE = 4096
+_OTHERS_WRITE = stat.S_IWGRP | stat.S_IWOTH
+_KEPT_SECONDS = 30 * 24 * 3600  # after a file was last used
+BUILT = Path(__file__).with_name("kernels")  # those that were compiled with the wheel
 
 
 def folders() -> list[Path]:
@@ -54,79 +57,89 @@ def _source_digest(path: Path) -> bytes:
     return digest.digest()
 
 
-def _checksum(content: np.ndarray) -> bytes:
+def _checksum(name: str, content: np.ndarray) -> bytes:
     """Of the sum of each page, since a digest of every byte would take longer than reading them."""
     n_whole = len(content) - len(content) % _PAGE
     sums = content[:n_whole].view(np.uint64).reshape(-1, _PAGE // 8).sum(1)
-    return hashlib.sha256(sums.tobytes() + content[n_whole:].tobytes()).digest()
+    return hashlib.sha256(name.encode() + sums.tobytes() + content[n_whole:].tobytes()).digest()
 
 
-def _read(path: Path) -> np.ndarray:
-    size = path.stat().st_size
-    room = np.empty(size + ALIGNMENT, np.uint8)  # numpy asks for huge pages, if it is large
-    content = room[-room.ctypes.data % ALIGNMENT :][:size]
-    with open(path, "rb") as stream:
-        return content[: stream.readinto(content.data)]
+def read_whole(path: Path) -> np.ndarray | None:
+    """A file's content, if it is undamaged. It is mapped, so that processes share one copy."""
+    try:
+        with open(path, "rb") as stream:
+            stored = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+    except (OSError, ValueError):  # an empty file cannot be mapped
+        return None
+    content = stored[:-_DIGEST_SIZE]
+    if _checksum(path.name, content) != stored[-_DIGEST_SIZE:].tobytes():
+        return None
+    with suppress(OSError):
+        os.utime(path)  # it is still in use
+    return content
+
+
+def _is_trusted(path: Path) -> bool:
+    """Whether only this user or root can have written it. Loading a file runs code."""
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    if not hasattr(os, "geteuid"):  # Windows, where the folders are the user's own
+        return True
+    return status.st_uid in (0, os.geteuid()) and not status.st_mode & _OTHERS_WRITE
 
 
 def fetch(name: str) -> np.ndarray | None:
     """The bytes of the first whole file of this name."""
+    paths = (folder / name for folder in folders() if _is_trusted(folder))
+    contents = (read_whole(path) for path in paths if _is_trusted(path))
+    return next((content for content in contents if content is not None), None)
+
+
+def writable_folder() -> Path | None:
     for folder in folders():
-        try:
-            stored = _read(folder / name)
-        except OSError:
-            continue
-        content = stored[:-_DIGEST_SIZE]
-        if _checksum(content) == stored[-_DIGEST_SIZE:].tobytes():
-            return content
+        with suppress(OSError):
+            folder.mkdir(0o755, parents=True, exist_ok=True)
+            if (mode := folder.stat().st_mode) & _OTHERS_WRITE and not _is_trusted(folder):
+                folder.chmod(mode & ~_OTHERS_WRITE)
+        if _is_trusted(folder) and os.access(folder, os.W_OK):
+            return folder
     return None
 
 
-def is_writable() -> bool:
-    for folder in folders():
+def clear_unused(folder: Path, since: float) -> None:
+    for path in folder.glob("*-" + "[0-9a-f]" * 32 + "*"):
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            return True
-    return False
+            if path.stat().st_mtime < since:
+                path.unlink()
 
 
 def store(name: str, content: bytes) -> None:
     """Keep a file, if any folder takes it."""
-    for folder in folders():
+    if (folder := writable_folder()) is None:
+        return
+    clear_unused(folder, time.time() - _KEPT_SECONDS)
+    draft = folder / f"{name}.{uuid.uuid4().hex}"
+    with suppress(OSError):
         try:
-            return write_whole(folder / name, content + _checksum(np.frombuffer(content, np.uint8)))
-        except OSError:
-            continue
+            with open(draft, "xb", opener=partial(os.open, mode=0o644)) as stream:
+                stream.writelines([content, _checksum(name, np.frombuffer(content, np.uint8))])
+            draft.replace(folder / name)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def file_name(function: Callable[..., Any], *details: object) -> str:
     """A name that changes with the function's sources, the libraries and the details."""
-    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    python, numpy = sys.version_info[:2], np.__version__.partition(".")[0]
+    versions = (
+        python,
+        sysconfig.get_config_var("SOABI"),
+        numba.__version__,
+        llvmlite.__version__,
+        numpy,
+    )
     digest = hashlib.sha256(_source_digest(Path(str(sys.modules[function.__module__].__file__))))
     digest.update(repr((versions, details)).encode())
     return f"{function.__name__.strip('_')}-{digest.hexdigest()[:32]}"
-
-
-class KernelCache(caching.NullCache):
-    """One file for each signature of a kernel."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def _name(self, signature: Any, codegen: Any) -> str:
-        processor = codegen.magic_tuple()
-        settings = [vars(config)[name] for name in ("BOUNDSCHECK", "OPT")]
-        return file_name(self._function, str(signature), processor, settings)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        content = fetch(self._name(signature, context.codegen()))
-        if content is None:
-            return None
-        rtsys.initialize(context)  # all that running needs; numba would load its whole compiler
-        return compiler.CompileResult._rebuild(context, *pickle.loads(content.data))
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # such code holds this process's addresses
-            bare = result._replace(type_annotation=None)  # which is slow to print
-            store(self._name(signature, result.codegen), serialize.dumps(bare._reduce()))

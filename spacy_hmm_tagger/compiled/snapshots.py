@@ -5,7 +5,6 @@ import io
 import pickle
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -51,15 +50,12 @@ def _load(content: np.ndarray) -> Any:
 
 
 def kept(build: Callable[[], Result], *details: object) -> Result:
-    """What `build` returns. A new snapshot takes the place of those for other code or details."""
+    """What `build` returns."""
     name = cache.file_name(build, *details)
     if (content := cache.fetch(name)) is not None:
         return _load(content)
     value = build()
-    if not cache.is_writable():
+    if cache.writable_folder() is None:
         return value
-    with suppress(OSError):  # the other folder may serve other environments
-        for stale in cache.folders()[0].glob(f"{name.rpartition('-')[0]}-*"):
-            stale.unlink()
     cache.store(name, _dump(value))
     return value

@@ -9,9 +9,10 @@ from ..dictionary.packing import Lines, pack_forms
 from ..errors import FormatError, shortened
 from ..files import PathLike, refuse_url
 from .base import Reading, Source
+from .lexicon import NO_LEMMA
 from .registry import FORMATS
 from .streams import AFTER_LINE, blocks, chunks
-from .tabular.layout import is_header
+from .tabular.layout import is_header, meaning_of
 from .tabular.quoting import unquoted
 
 _NAMES = ("word", "lemma", "tag", "_")
@@ -53,6 +54,7 @@ def _from_table(source: Source, rows: Iterable[Row], names: Sequence[str]) -> It
         cells = row[1] + [""] * (len(names) - len(row[1]))
         if not cells[word] or not cells[lemma]:
             raise _malformed(source, row, "a word and a lemma, with a tab between")
+        cells[lemma] = cells[word if cells[lemma] == "_" else lemma]
         yield cells[word], cells[lemma], " ".join([cells[place] for place in tags] + cells[rest])
 
 
@@ -60,9 +62,13 @@ def _from_treetagger(source: Source, rows: Iterable[Row]) -> Iterator[Entry]:
     for row in rows:
         word, *pairs = row[1]
         if not word or not pairs or not all(" " in pair for pair in pairs):
-            raise _malformed(source, row, "a word, and after each tab a tag and a lemma")
+            raise _malformed(
+                source,
+                row,
+                "a word, and after each tab a tag and a lemma; or name the columns",
+            )
         for tag, lemma in (pair.split(None, 1) for pair in pairs):
-            yield word, word if lemma in ("-", "<unknown>") else lemma, tag
+            yield word, word if lemma in NO_LEMMA else lemma, tag
 
 
 def _from_paradigms(source: Source, rows: Iterable[Row]) -> Iterator[Entry]:
@@ -82,13 +88,14 @@ def _from_paradigms(source: Source, rows: Iterable[Row]) -> Iterator[Entry]:
 def _entries(source: Source, columns: Sequence[str] | None) -> Iterator[Entry]:
     rows = _rows(source)
     head = list(islice(rows, _SAMPLE))
-    if head and is_header(head[0][1][:2]) and len(head[0][1]) > 1:
-        names = [name.lower() for name in head.pop(0)[1]]
-        columns = columns or (("lemma", "word", "tag") if names[0] == "lemma" else None)
+    if head and is_header(head[0][1]):
+        meanings = [meaning_of(name) or "_" for name in head.pop(0)[1]]
+        named = [name if name in _NAMES else "tag" if name == "morph" else "_" for name in meanings]
+        columns = columns or _checked_columns(named)
     rows, sample = chain(head, rows), [cells for _, cells in head]
     if columns is None and sample and len(sample[0]) == 1 and sample[0][0].isdigit():
         return _from_paradigms(source, rows)
-    n_pairs = sum(" " not in cells[0] and " " in "".join(cells[1:2]) for cells in sample)
+    n_pairs = sum(len(cells) > 1 and all(" " in cell for cell in cells[1:]) for cells in sample)
     if columns is None and 2 * n_pairs > len(sample):
         return _from_treetagger(source, rows)
     return _from_table(source, rows, columns or _USUAL)

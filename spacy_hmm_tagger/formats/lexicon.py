@@ -11,7 +11,8 @@ from .streams import unpacking, utf8_text
 from .tabular.layout import is_header
 from .tabular.quoting import unquoted
 
-_NO_LEMMA = ("-", "<unknown>", "@card@")  # in TreeTagger's lexicons
+NO_LEMMA = ("-", "<unknown>", "@card@")  # in TreeTagger's lexicons
+_HINT = ". A lemma follows its tag after a space"
 
 
 def _lemmas_in(cell: str, known: Collection[str]) -> Lemmas:
@@ -22,7 +23,7 @@ def _lemmas_in(cell: str, known: Collection[str]) -> Lemmas:
     if fields[0] != ANY_TAG and all(field in known for field in fields[1:]):
         return dict.fromkeys(fields, "")
     lemma = " ".join(fields[1:])
-    return {fields[0]: "" if lemma in _NO_LEMMA else lemma}
+    return {fields[0]: "" if lemma in NO_LEMMA else lemma}
 
 
 def read_lexicon(
@@ -48,13 +49,15 @@ def read_lexicon(
             and cells[0] not in known
         ):
             continue
-        if not cells and len(fields := word.split()) > 1 and fields[1] in known:
+        if not cells and len(fields := re.split(r"[,;]\s*|\s+", word)) > 1 and fields[1] in known:
             raise FormatError.at(
                 str(path), number, f"{shortened(line)} needs a tab before its tags"
             )
         own = lexicon.setdefault(word, {})
         for tag, lemma in (pair for cell in cells for pair in _lemmas_in(cell, known).items()):
             if tag not in known:
-                raise FormatError.at(str(path), number, unknown_tag(tag, known_tags))
+                raise FormatError.at(
+                    str(path), number, unknown_tag(tag, known_tags) + _HINT * bool(own)
+                )
             own[tag] = lemma or own.get(tag, "")
     return lexicon

@@ -72,7 +72,8 @@ def _no_such(what: str, name: str) -> str:
     by_name = {own.lower(): code for code, own in USUAL.items()}
     by_name |= {own.partition("-")[0]: code for own, code in by_name.items()}
     by_name |= {code: code for code in USUAL}
-    near = difflib.get_close_matches(name.lower(), by_name, n=6, cutoff=0.3)
+    near = difflib.get_close_matches(name.lower(), by_name, n=4, cutoff=0.5)
+    near = [code for code in re.split("[_-]", name.lower())[:1] if code in by_name] + near
     shown = ", ".join(
         f"ud:{code} ({USUAL[code]})" for code in dict.fromkeys(map(by_name.__getitem__, near))
     )

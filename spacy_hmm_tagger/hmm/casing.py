@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiled.jit import float64, helper, int64
 from ..orthography.spelling import CAPITAL, IN_CAPITALS, IN_LOWER_CASE, INITIAL, MIXED, UNCASED
-from .queries import query_kind
+from .queries import ALONE, NO_QUERY, query_kind
 
 ORDINARY, ALL_LOWER, ALL_UPPER, TITLE = range(4)
 MODES = 4
@@ -44,8 +44,9 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
     """Viterbi over the modes of one sentence. It has no branch to mispredict."""
     ordinary, lower = START_COSTS[ORDINARY], START_COSTS[ALL_LOWER]
     upper, title = START_COSTS[ALL_UPPER], START_COSTS[TITLE]
-    query = query_kind(tokens, first, stop)  # then no capital is missing at the start
-    best, leader, place = ordinary, ORDINARY, _AFTER_WORD if query else _OPENS_SENTENCE
+    query = query_kind(tokens, first, stop)
+    lacks_no_capital = query == ALONE or query and tokens[first]["form"] >= 0
+    best, leader, place = ordinary, ORDINARY, _AFTER_WORD if lacks_no_capital else _OPENS_SENTENCE
     for i in range(first, stop):
         token = tokens[i]
         case, switched = token["case"], best + SWITCH_COST
@@ -68,6 +69,8 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
     for i in range(stop - 1, first - 1, -1):
         token = tokens[i]
         token["mode"], token["caseless"], token["query"] = mode, False, query
+        if query != ALONE and token["form"] < 0:  # an unseen word may well be a name
+            token["query"] = NO_QUERY
         if mode != ORDINARY:
             known_acronym = mode == TITLE and token["case"] >= IN_CAPITALS and token["form"] >= 0
             token["caseless"] = token["case"] != UNCASED and not known_acronym

@@ -11,7 +11,7 @@ from ..data.strings import Strings, utf8
 from .candidates import LIST_BLOCK, MAX_LISTED
 from .coarse import coarse_model
 from .emissions import Candidates, TagDictionary, find_candidates, read_tokens
-from .lattice.one_call import Handle, KernelTables, best_labels, handle_of, sentence_labels
+from .lattice.one_call import ONE_SENTENCE, Handle, KernelTables, best_labels, handle_of
 from .lattice.pruning import prune
 from .listings import build_listings
 from .memo import MEMO_WORDS, ListMemo, new_list_memo
@@ -95,9 +95,8 @@ class LexicalisedTables(Tables):
 
     def sentence_labels(self, words: list[str]) -> list[int]:
         """`best_labels` for one sentence. If its words need more care, their number is wrong."""
-        return sentence_labels(
-            self._workspace(len(words))[1], BEAM, utf8("\0".join(words))
-        ).tolist()
+        handle, data = self._workspace(len(words))[1], utf8("\0".join(words))
+        return best_labels(handle, BEAM, data, *ONE_SENTENCE).tolist()
 
     def seen_pairs(self) -> SeenPairs:
         entries = self.kernel_tables.vocabulary.entries

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled.hashing import MISSING
 from ..compiled.jit import helper, kernel
 from ..data.labels import Label
-from ..orthography.spelling import IN_LOWER_CASE
+from ..orthography.spelling import IN_LOWER_CASE, NUMERIC, UNCASED
 from .states import BOUNDARY
 from .transitions import (
     NEXT_CLASS,
@@ -23,7 +22,7 @@ from .transitions import (
 )
 
 NO_QUERY, ALONE, AMONG_FEW = range(3)
-_MOST_WORDS = 4
+_MOST_WORDS = 5
 _NAME_COST = 3.0
 
 
@@ -32,8 +31,9 @@ def query_kind(tokens: np.ndarray, first: int, stop: int) -> int:
     if stop - first > _MOST_WORDS:
         return NO_QUERY
     for i in range(first, stop):
-        is_new = tokens[i]["form"] == MISSING and stop - first > 1  # it may well be a name
-        if tokens[i]["case"] != IN_LOWER_CASE or is_new:
+        is_uncased = tokens[i]["case"] == UNCASED and stop - first > 1
+        is_inner = i < stop - 1 or tokens[i]["kind"] == NUMERIC  # and so no terminal mark
+        if tokens[i]["case"] != IN_LOWER_CASE and not (is_uncased and is_inner):
             return NO_QUERY
     return ALONE if stop - first == 1 else AMONG_FEW
 

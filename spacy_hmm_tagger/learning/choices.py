@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.jit import vectorised_kernel
+from ..compiled.jit import kernel
 from .adagrad import adagrad, shuffled, survives
 
 _RATE, _PASSES = 0.07, 8
@@ -42,7 +42,7 @@ class Choices(NamedTuple):
         return cls(starts, feature_starts, features, offsets.astype(float), numbers, importances)
 
 
-@vectorised_kernel
+@kernel
 def _fit(
     choices: Choices,
     order: np.ndarray,

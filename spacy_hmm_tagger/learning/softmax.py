@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.instructions import padded
-from ..compiled.jit import helper, vectorised_kernel
+from ..compiled.jit import helper, kernel
 from ..data.arrays import owners_of, starts_of
 from .adagrad import adagrad, shuffled, survives
 
@@ -61,7 +61,7 @@ def predict(examples: Examples, weights: np.ndarray) -> np.ndarray:
     return odds / odds.sum(1, keepdims=True)
 
 
-@vectorised_kernel
+@kernel
 def sum_rows(starts: np.ndarray, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     """Add weights[rows[starts[i]:starts[i + 1]]] to sums[i]."""
     for i in range(len(sums)):
@@ -109,7 +109,7 @@ def descend(
             adagrad(weights, squares, (row, c), gradient[c] + _DECAY * weights[row, c], _RATE)
 
 
-@vectorised_kernel
+@kernel
 def _fit(
     examples: Examples,
     targets: np.ndarray,

@@ -39,16 +39,17 @@ def is_slip(sighting: Sighting) -> bool:
 
 
 def without_guesses(seen: list[Sighting]) -> list[Sighting]:
-    """In other text "m" is no million, and "form" no slip for "from". "teh" is still "the"."""
-    proper = {sighting.word.lower() for sighting in seen if not is_slip(sighting)}
+    """In other text "m" is no million, and "manger" no slip for "manager". "teh" is still "the"."""
+    proper = {(s.word.lower(), s.label.pos) for s in seen if not is_slip(s)}
     kept = []
     for sighting in seen:
         word, label, lemma, times = sighting
         is_letter, is_rare = len(word) == 1 and word.lower() != word.upper(), times < _HABIT
         is_clipped = is_rare and lemma[1:] and lemma.lower().startswith(word.lower())
-        if is_letter and label.pos in _UNITS_AND_NAMES and (is_slip(sighting) or is_clipped):
-            kept.append(sighting._replace(lemma=word))
-        elif not (is_rare and is_slip(sighting) and (is_letter or word.lower() in proper)):
+        is_own = is_slip(sighting) or is_clipped or lemma.lower() == word.lower()
+        if is_letter and label.pos in _UNITS_AND_NAMES and is_own:
+            kept += [sighting._replace(word=own, lemma=own) for own in (word, word.swapcase()[0])]
+        elif not (is_rare and is_slip(sighting) and (word.lower(), label.pos) in proper):
             kept.append(sighting)
     return kept
 

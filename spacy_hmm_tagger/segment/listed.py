@@ -13,7 +13,7 @@ from ..data.strings import Strings
 from ..orthography.characters import normalised_text
 from ..orthography.normalising import normalised
 from ..orthography.spelling import spell
-from ..orthography.symbols import EDGE, IDEOGRAPH, KATAKANA, SPACE, is_alphanumeric
+from ..orthography.symbols import DIGIT, EDGE, IDEOGRAPH, KATAKANA, SPACE, is_alphanumeric
 from .text import NO, Text
 
 _APOSTROPHE, _STOP, _COMMA = b"'.,"
@@ -67,7 +67,8 @@ def _is_edge(text: Text, gap: int) -> bool:
     is_inside = (
         _is_spaced(before) and _is_spaced(after) or text.forced[gap] == NO and before != SPACE
     )
-    return not is_inside
+    is_run = before > DIGIT and text.folded[gap - 1] == text.folded[gap]  # as in "---"
+    return not is_inside and not is_run
 
 
 @helper

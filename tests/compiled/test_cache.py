@@ -3,10 +3,12 @@
 import os
 import platform
 import tempfile
+import time
 from pathlib import Path
 
+import llvmlite.binding
 import pytest
-from helpers import ROOT, python
+from helpers import NOTICE, ROOT, python
 
 # Prints whether it had to compile. All is imported first, since another user may not be able to.
 PROGRAM = """
@@ -16,6 +18,14 @@ from spacy_hmm_tagger.data import strings
 if "PROCESSOR" in os.environ:
     import llvmlite.binding
     llvmlite.binding.get_host_cpu_name = lambda: os.environ["PROCESSOR"]
+if "BUILT" in os.environ:
+    import pathlib, llvmlite.binding
+    from spacy_hmm_tagger.compiled import numba_cache
+    numba_cache.BUILT = pathlib.Path(os.environ["BUILT"])
+    features = llvmlite.binding.get_host_cpu_features()
+    features[os.environ.get("LACKS", "none")] = False
+    llvmlite.binding.get_host_cpu_features = lambda: features
+os.umask(0o002)
 sys.prefix = os.environ["PREFIX"]
 if "USER_ID" in os.environ:
     os.setgid(int(os.environ["USER_ID"])), os.setuid(int(os.environ["USER_ID"]))
@@ -33,9 +43,12 @@ def prefix():
 
 def compiles(prefix, **env):
     homeless = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull, "NUMBA_CACHE_DIR": ""}
-    result = python("-c", PROGRAM, env={**homeless, "PREFIX": str(prefix), **env})
-    assert result.stderr == b""
-    return result.stdout.strip() == b"True"
+    result = python(
+        "-c", PROGRAM, hides_notice=False, env={**homeless, "PREFIX": str(prefix), **env}
+    )
+    has_compiled = result.stdout.strip() == b"True"
+    assert result.stderr.splitlines() == [NOTICE.strip()] * has_compiled
+    return has_compiled
 
 
 def test_it_is_reused_and_lies_outside_the_package(prefix):
@@ -83,11 +96,52 @@ def test_code_for_a_named_processor_is_read_on_another(prefix):
     assert runs == [True, False]
 
 
+@pytest.mark.skipif(not llvmlite.binding.get_host_cpu_features().get("avx2"), reason="needs AVX2")
+def test_a_wheels_code_is_loaded_only_where_the_processor_has_its_features(prefix):
+    family = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
+    assert compiles(prefix, NUMBA_CACHE_DIR=str(prefix / "wheel"), **family)
+    built = {"BUILT": str(prefix / "wheel" / "spacy-hmm-tagger")}
+    assert not compiles(prefix, **built)
+    for feature in ("avx2", "bmi2", "movbe"):
+        assert compiles(prefix, LACKS=feature, NUMBA_CACHE_DIR=str(prefix / feature), **built)
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid"), reason="needs POSIX")
+def test_what_others_could_have_written_is_not_loaded(prefix):
+    compiles(prefix)
+    (path,) = prefix.rglob("between_zeros-*")
+    assert [own.stat().st_mode & 0o022 for own in (path, path.parent)] == [0, 0]
+    path.chmod(0o664)
+    assert [compiles(prefix), compiles(prefix)] == [True, False]
+    path.parent.chmod(0o777)
+    assert compiles(prefix)
+    if os.geteuid() == 0:
+        os.chown(path, 65534, 65534)
+        assert compiles(prefix)
+
+
+def test_files_that_lie_unused_are_cleared_away(prefix):
+    folder = prefix / "var" / "cache" / "spacy-hmm-tagger"
+    folder.mkdir(0o755, parents=True)
+    old, recent, foreign = (folder / name for name in ("a-" + "0" * 32, "b-" + "0" * 32, "notes"))
+    for path, days in ((old, 31), (recent, 29), (foreign, 31)):
+        path.touch()
+        os.utime(path, (time.time() - days * 86400,) * 2)
+    compiles(prefix)
+    assert [path.exists() for path in (old, recent, foreign)] == [False, True, True]
+
+
+def test_without_the_compiler_there_is_a_clear_error():
+    result = python("-m", "spacy_hmm_tagger", "tag", check=False, env={"NUMBA_DISABLE_JIT": "1"})
+    assert result.returncode == 1 and result.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")
+    assert b"Traceback" not in result.stderr
+
+
 UNUSED_KERNELS = """
 import gc, importlib, pkgutil, numba, spacy_hmm_tagger as package
 from spacy_hmm_tagger.cli import app
-from spacy_hmm_tagger.compiled.cache import KernelCache
-app(["compile"], standalone_mode=False)
+from spacy_hmm_tagger.compiled.numba_cache import KernelCache
+app(["compile", "--jobs", "1"], standalone_mode=False)
 for module in pkgutil.walk_packages(package.__path__, "spacy_hmm_tagger."):
     importlib.import_module(module.name)
 kernels = [x for x in gc.get_objects() if type(x) is numba.core.registry.CPUDispatcher]

@@ -66,6 +66,10 @@ def test_a_word_is_found_without_its_accents(corpus):
 LAYOUTS = {
     "shuffled": ("".join(sorted(TABLE.splitlines(True) * 2)), None),
     "as Excel saves it": ("\ufeffword\tlemma\ttag\r\n" + TABLE.replace("\n", "\t\r\n"), None),
+    "a header": (
+        "form\tpos\tlemma\n" + "".join(f"{w}\tN;{t};pl\t{x}\n" for w, x, _, t in NOUNS),
+        None,
+    ),
     "columns of tags": (TABLE.replace(";", "\t"), None),
     "UniMorph": ("".join(f"{x}\t{w}\tN;{t};pl\n\n" for w, x, _, t in NOUNS), "lemma,word,tag"),
     "TreeTagger": ("".join(f"{w}\tN:{t}:pl {x}\n" for w, x, _, t in NOUNS), None),
@@ -95,6 +99,11 @@ def test_lemmas_alone_leave_the_tags_as_they_were(corpus):
 
 def test_another_language_changes_nothing(corpus):
     table = "".join(f"x{line}" for line in TABLE.splitlines(True))
+    assert right(HMM.train(corpus, dictionary=write("d.tsv", table))) == right(HMM.train(corpus))
+
+
+def test_the_corpuss_own_words_change_nothing(corpus):
+    table = "".join(TABLE.splitlines(True)[: len(SEEN)])
     assert right(HMM.train(corpus, dictionary=write("d.tsv", table))) == right(HMM.train(corpus))
 
 

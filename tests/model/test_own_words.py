@@ -55,8 +55,8 @@ def test_in_a_pipeline(cli):
 
 
 def test_listed_words_do_not_cut_others(english):
-    text = "I can't see 1.3.5, Acme Inc. or cats at https://a.org/b-c. It is well-known."
-    listed = dict.fromkeys(["can", "3.5", "Inc", "cat", ".", "b-c", "well", "It"], [])
+    text = "I can't see 1.3.5, Acme Inc. or cats at https://a.org/b-c. It is well-known --- yes."
+    listed = dict.fromkeys(["can", "3.5", "Inc", "cat", ".", "b-c", "well", "It", "--"], [])
     assert split(english.with_lexicon(listed), text) == split(english, text)
 
 
@@ -74,6 +74,9 @@ def test_a_lemma_is_for_its_own_tag(english):
             strict=True,
         ),
         ("apple pie", "apple pie"),
+        ("apple strudel", "apple strudel"),
+        ("apple pie 2", "apple pie 2"),
+        ("500 g flour", "500 g flour"),
         ("25 m long", "25 m long"),
         ("300 K", "300 K"),
         ("f returns b", "f return b"),
@@ -84,6 +87,10 @@ def test_a_lemma_is_for_its_own_tag(english):
 )
 def test_the_lemmas_of_a_query(english, query, lemmas):
     assert english.annotate(query)["lemma"] == english.lemmas(query.split()) == lemmas.split()
+
+
+def test_a_slip_that_its_tag_gives_away_is_mended(english):
+    assert english.lemmas("I think they re late .".split())[3] == "be"
 
 
 def test_a_word_alone_gets_the_tag_that_it_most_often_has():

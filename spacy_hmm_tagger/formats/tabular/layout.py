@@ -46,9 +46,12 @@ def checked_names(names: str | None, option: str, allowed: Sequence[str]) -> tup
         return None
     listed = [_ALIASES.get(name, name) for name in names.lower().replace(" ", "").split(",")]
     named = [name for name in listed if name != SKIPPED]
-    if not set(listed) <= set(allowed) or "word" not in named or len(set(named)) < len(named):
-        others = ", ".join(name for name in allowed if name != "word")
-        raise FormatError(f"{option} takes word, and at most once each of {others}; got {names!r}")
+    needs_word = SKIPPED in allowed  # as what is read does
+    is_known = set(listed) <= set(allowed) and len(set(named)) == len(named)
+    if not is_known or needs_word and "word" not in named:
+        others = ", ".join(name for name in allowed if name != "word" or not needs_word)
+        takes = "word, and " * needs_word
+        raise FormatError(f"{option} takes {takes}at most once each of {others}; got {names!r}")
     return tuple(listed)
 
 

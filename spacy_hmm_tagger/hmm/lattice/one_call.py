@@ -22,6 +22,8 @@ from .viterbi import viterbi
 
 _find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
 _read_tokens, _build_lattice = inlined(read_tokens), inlined(build_lattice)
+_between_zeros = inlined(between_zeros)
+ONE_SENTENCE = (np.zeros(0, np.int64),) * 3
 _WORDS_AT_ONCE = 512  # so that what one stage leaves for the next stays in the processor's cache
 
 
@@ -75,7 +77,15 @@ def best_labels(
     word_ends: np.ndarray,
     sentence_starts: np.ndarray,
 ) -> np.ndarray:
+    """With ONE_SENTENCE for its arrays, the words are those between zeros.
+
+    Then none gets a label if one may not be in its normal form.
+    """
     vocabulary, unknown, dictionary, coarse, transitions = handle.tables
+    if len(sentence_starts) == 0:
+        word_starts, word_ends = _between_zeros(data)
+        n = 0 if is_irregular(data, 0, len(data), vocabulary.characters) else len(word_starts)
+        word_starts, sentence_starts = word_starts[:n], np.array([0, n])
     labels, for_none = np.empty(len(word_starts), np.int64), np.empty(0, np.bool_)
     classes, log_mass, memo = transitions.state_class, dictionary.log_mass, handle.memo
     sentence = 0
@@ -93,14 +103,3 @@ def best_labels(
             labels[first + i] = label
         sentence += len(own) - 1
     return labels
-
-
-_between_zeros, _best_labels = inlined(between_zeros), inlined(best_labels)
-
-
-@kernel
-def sentence_labels(handle: Handle, beam: float, data: bytes) -> np.ndarray:
-    """Of words with zeros between them; or none, if a word may not be in its normal form."""
-    starts, ends = _between_zeros(data)
-    n = 0 if is_irregular(data, 0, len(data), handle.tables.vocabulary.characters) else len(starts)
-    return _best_labels(handle, beam, data, starts[:n], ends[:n], np.array([0, n]))

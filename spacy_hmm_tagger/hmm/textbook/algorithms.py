@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.jit import helper, kernel, vectorised_kernel
+from ...compiled.jit import helper, kernel
 
 
 class Chain(NamedTuple):
@@ -78,7 +78,7 @@ def backward(chain: Chain, b: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return beta
 
 
-@vectorised_kernel
+@kernel
 def viterbi(chain: Chain, b: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """δₜ(j) = P(the words up to t, along the best path to state j at t); and the best path.
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled.hashing import factorize
 from ...data.arrays import count_table
-from ...dictionary.forms import Forms
+from ...dictionary.forms import Forms, build_form_tables
 from ...orthography.spelling import spell
 from ..listings import build_listings
 from ..parameters import (
@@ -24,7 +24,7 @@ from .corpus import UNKNOWN, Corpus, settle
 from .counts import SPLITTABLE_WEIGHT, TagCounts
 from .emissions import list_candidates, normalise
 from .examples import TrainingWords
-from .listings import fit_listings
+from .listings import fit_listings, thinned
 from .states import assign_classes, choose_states
 from .transitions import count_transitions
 from .unknown_words import fit_classes, fit_suffixes
@@ -56,7 +56,18 @@ def _estimate_lexicalised(
     listings = build_listings(dictionary, corpus.labels, known, states)
     words = TrainingWords(corpus.words, spelled, build_vocabulary(known, states, listings), states)
     for_marks = labels_for_marks(corpus.labels, known, states)
-    class_weights, suffix_shares = fit_classes(words, corpus.labels, for_marks), fit_suffixes(words)
+    examples = words
+    if dictionary.informs_tags:
+        fewer = listings._replace(
+            forms=build_form_tables(thinned(dictionary.forms, known, spelled))
+        )
+        examples = TrainingWords(
+            corpus.words, spelled, words.vocabulary._replace(listings=fewer), states
+        )
+    class_weights, suffix_shares = (
+        fit_classes(examples, corpus.labels, for_marks),
+        fit_suffixes(words),
+    )
     model = build_unknown_word_model(class_weights, suffix_shares, states, for_marks)
     lists = list_candidates(words, model)
     return LexicalisedParameters(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...compiled.instructions import padded
-from ...compiled.jit import vectorised_kernel
+from ...compiled.jit import kernel
 from ...data.labels import Label
 from ...dictionary.forms import Forms, FormTables, build_form_tables, groups_of, readings_of
 from ...dictionary.packing import has_tags
@@ -23,11 +23,12 @@ from ..states import States
 
 _PASSES, _MOST_STEPS = 6, 60_000
 _LEAST_COVERAGE = 0.2  # of the corpus's words
+_LEAST_NEWS, _SMALL, _MOST_HIDDEN = 0.25, 1.5, 0.6
 _DROPOUT = 0.1
 _MAX_TAGS = 16  # of one word
 
 
-@vectorised_kernel
+@kernel
 def _fit(
     tables: FormTables,
     parts: Examples,
@@ -61,6 +62,19 @@ def _fit(
             descend(weights, squares, kept[k, : n_kept[k]], logits)
 
 
+def _news(forms: Forms, known: KnownWords, spelled: Spelling) -> float:
+    """How many other words a dictionary has for each word of the corpus."""
+    groups = groups_of(build_form_tables(forms), np.unique(spelled.folded_keys) ^ FOLDED_SALT)
+    return (len(forms.keys) - int(np.count_nonzero(groups))) / len(known.top_classes)
+
+
+def thinned(forms: Forms, known: KnownWords, spelled: Spelling) -> Forms:
+    """To learn from. A small dictionary lacks more of the unseen words than of the corpus's."""
+    share = min(_SMALL / _news(forms, known, spelled), _MOST_HIDDEN)
+    groups = forms.groups * (forms.keys % 100 >= 100 * share)
+    return forms._replace(groups=groups)
+
+
 def fit_listings(
     forms: Forms, known: KnownWords, spelled: Spelling, labels: Sequence[Label], states: States
 ) -> DictionaryWeights:
@@ -76,8 +90,9 @@ def fit_listings(
     answers = states.state_label[known.entry_states[order]].astype(np.int64)
     weights = np.zeros((n_parts, padded(n_values)), np.float32)
     _fit(tables, parts, values, groups[order], answers, shares[order], types, weights)
-    # With no tags, or in another language, it would only add noise.
-    informs_tags = has_tags(forms) and shares[groups > 0].sum() >= _LEAST_COVERAGE * shares.sum()
+    # With no tags, in another language, or with no words but the corpus's, it would only mislead.
+    is_kindred = shares[groups > 0].sum() >= _LEAST_COVERAGE * shares.sum()
+    informs_tags = has_tags(forms) and is_kindred and _news(forms, known, spelled) >= _LEAST_NEWS
     return DictionaryWeights(
         forms, in_steps(weights[:, :n_values], SCORE_STEPS), bool(informs_tags)
     )

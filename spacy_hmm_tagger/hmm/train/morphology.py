@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...compiled.instructions import padded
-from ...compiled.jit import float64, vectorised_kernel
+from ...compiled.jit import float64, kernel
 from ...data.arrays import starts_of
 from ...data.labels import Label
 from ...learning.adagrad import shuffled
@@ -48,7 +48,7 @@ def choose_values(
     return np.array([(row + [0] * width)[:width] for row in rows], np.uint8)
 
 
-@vectorised_kernel
+@kernel
 def _fit(
     examples: Examples,
     words: np.ndarray,
