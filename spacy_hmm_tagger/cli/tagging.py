@@ -52,7 +52,7 @@ ToColumns = Annotated[
 
 
 def _wanted(to: str | None, to_columns: str | None, force: bool) -> Wanted:
-    return Wanted(to, checked_names(to_columns, "--to-columns", WRITTEN), force)
+    return Wanted(to, checked_names(to_columns, "--to-columns", (*WRITTEN, "file")), force)
 
 
 def tag(

@@ -86,10 +86,32 @@ def test_jsonl_keeps_its_keys_and_shows_sentence_ends(cli):
 
 
 def test_no_cell_of_a_csv_is_a_formula(cli):
-    words = ["=1+1", "+a", "-2", "@x", "'=b", "a,b", '"', "word"]
+    words = ["=1+1", "+a", "-2+3", "@x", "'=b", "'-", "a,b", '"', "word"]
     cli("tag", write("a.tok", " ".join(words)), "--to-columns", "sentence,word,tag", "-o", "a.csv")
     assert not any(cell[0] in "=+-@" for cell in pd.read_csv("a.csv")["word"])
     assert json.loads(cli("convert", "a.csv", "-", "--to", "jsonl"))["words"] == words
+
+
+def test_what_cannot_be_a_formula_stays_as_it_is(cli):
+    words = ["-", "+1", "@", "=", "-2.5", "word"]
+    cli("tag", write("a.tok", " ".join(words)), "--to-columns", "sentence,word,tag", "-o", "a.csv")
+    assert list(pd.read_csv("a.csv")["word"]) == words
+    assert json.loads(cli("convert", "a.csv", "-", "--to", "jsonl"))["words"] == words
+
+
+@pytest.mark.parametrize("ending, read", [("csv", pd.read_csv), ("parquet", pd.read_parquet)])
+def test_a_folders_table_names_each_file(cli, ending, read):
+    write("in/a.txt", "Geese left"), write("in/b.txt", "Mice")
+    cli("tag", "in", "--to-columns", "file,lemma", "-o", f"all.{ending}")
+    rows = [["in/a.txt", "goose"], ["in/a.txt", "leave"], ["in/b.txt", "mouse"]]
+    assert read(f"all.{ending}").to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.csv"])
+def test_columns_need_no_word(cli, name):
+    cli("tag", write("a.txt", "Geese left"), "-o", name)
+    output = cli("tag", name, "--to-columns", "lemma").split()
+    assert [cell for cell in output if cell != "lemma"] == ["goose", "leave"]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.parquet", "a.jsonl"])

@@ -27,6 +27,7 @@ _ROWS_AT_ONCE = 30_000
 _OPEN_QUOTE = re.compile(r'(?:^|\t)"[^"]*(?:""[^"]*)*$')
 # A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+@\t\r-]")
+_HARMLESS = re.compile(r"[=+@-]|[+-][0-9]+([.,][0-9]+)*")  # a lone mark, or a plain number
 _NEEDS_QUOTES = re.compile(r'[",;\r\n\t]|^\s|\s$')
 
 
@@ -166,7 +167,7 @@ def read(source: Source) -> Iterator[Input]:
 
 
 def _as_cell(text: str) -> str:
-    text = "'" + text if _FORMULA.match(text) else text
+    text = "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -30,6 +30,8 @@ class ColumnWriter(Writer):
         if not set(names) <= {"word", *ALL_COLUMNS}:
             found = table_columns(batch)
         found["tag"] = batch.shown_tags()
+        if "file" in names:
+            found["file"] = Strings.repeated(batch.origin.source, len(batch))
         if self.columns and (missing := [name for name in names if name not in found]):
             cause = f"--to-columns names {missing[0]}, which neither the input nor the model gives"
             raise FormatError.at(batch.origin.source, 0, cause)
