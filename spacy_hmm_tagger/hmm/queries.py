@@ -28,7 +28,7 @@ _NAME_COST = 3.0
 
 @helper
 def query_kind(tokens: np.ndarray, first: int, stop: int) -> int:
-    if stop - first > _MOST_WORDS:
+    if not 0 < stop - first <= _MOST_WORDS:
         return NO_QUERY
     for i in range(first, stop):
         is_uncased = tokens[i]["case"] == UNCASED and stop - first > 1

@@ -57,7 +57,7 @@ def test_a_wrong_table_under_a_right_checksum_is_refused_or_harmless(whole, sect
     body = unpack_file(whole.to_bytes())
     if section == "counts":  # inside the file, as in format 2
         body |= {"counts": whole.model.counts.pack(), "counts_digest": None}
-    name = data.draw(st.sampled_from(sorted(body[section])))
+    name = data.draw(st.sampled_from(sorted(body[section].keys() - {"chunks"})))  # a section
     kind, shape, _ = body[section][name]
     old, new = SectionReader(body[section]), SectionWriter()
     if kind == "text":

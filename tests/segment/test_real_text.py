@@ -146,3 +146,9 @@ def test_the_command_splits_without_spacy(tmp_path):
         "app(['tag'], standalone_mode=False); assert 'spacy' not in sys.modules"
     )
     assert b"dog\tNN" in python("-c", script, stdin="The dog barks.").stdout
+
+
+def test_no_words_at_all(english):
+    """CI runs this with bounds checks too."""
+    assert english.tag([]) == english.posteriors([]) == english.annotate(" ")["word"] == []
+    assert english.tag_many([[], []]) == [[], []]
