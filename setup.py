@@ -26,6 +26,7 @@ def compile_kernels(root: Path) -> None:
         settings = {name: value for name, value in os.environ.items() if "NUMBA_" not in name}
         settings |= {"NUMBA_CPU_NAME": family, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": cache}
         settings["PYTHONDONTWRITEBYTECODE"] = "1"
+        settings["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.getenv("PYTHONPATH")]))
         command = [sys.executable, "-m", "spacy_hmm_tagger", "compile"]
         try:
             subprocess.run(command, cwd=root, env=settings, check=True)

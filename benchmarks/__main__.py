@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from . import accuracy, features, interfaces, raw_text, scale
+from . import accuracy, calls, features, interfaces, raw_text, scale, start
 from .tools import Bench
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -23,9 +23,11 @@ SECTIONS = {
     "untidy": accuracy.untidy_text,
     "pruning": accuracy.pruning,
     "baum-welch": accuracy.baum_welch,
+    "calls": calls.measure,
     "interfaces": interfaces.measure,
     "features": features.measure,
-    "start": interfaces.cold_start,
+    "start": start.seconds,
+    "workers": start.memory,
     "streaming": scale.streaming,
     "cores": scale.two_cores,
     "growth": scale.growth,

@@ -2,21 +2,26 @@
 
 import gc
 import io
+import json
 import os
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.__main__ import COLLECT_AFTER
 from spacy_hmm_tagger.cli import app
 from spacy_hmm_tagger.model.opening import english_model
 
+from .raw_text import WARM_UP
 from .scale import copies
 from .tools import Bench, Trial, race, rate, size_of, table, words_of
 
@@ -37,7 +42,7 @@ def _command(*arguments: object) -> Trial:
 
     def prepare() -> partial[None]:
         english_model.cache_clear()
-        english_model()
+        HMM.english().annotate(WARM_UP)
         return partial(_run, *arguments)
 
     return prepare
@@ -56,20 +61,34 @@ def _inputs(bench: Bench) -> dict[str, Path]:
         _run("convert", paths["conllu"], paths[ending], "--force")
     lines = paths["conllu"].read_text("utf-8").splitlines()
     texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
+    paragraphs = [" ".join(texts[first : first + 5]) for first in range(0, len(texts), 5)]
     paths |= {ending: bench.scratch / f"features.{ending}" for ending in ("txt", "xml")}
-    paths["txt"].write_text("\n\n".join(texts), "utf-8")
+    paths["txt"].write_text("\n\n".join(paragraphs), "utf-8")
+    paths["texts.jsonl"] = bench.scratch / "features.texts.jsonl"
+    posts = (json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(paragraphs))
+    paths["texts.jsonl"].write_text("".join(posts))
+    for ending in ("gz", "zst", "xz", "bz2"):
+        paths[f"tsv.{ending}"] = bench.scratch / f"features.tsv.{ending}"
+        _run("convert", paths["tsv"], paths[f"tsv.{ending}"], "--force")
     escaped = (text.replace("&", "&amp;").replace("<", "&lt;") for text in texts)
     paths["xml"].write_text("<text><p>" + "</p>\n<p>".join(escaped) + "</p></text>", "utf-8")
     return paths
 
 
-def _commands(bench: Bench) -> Iterator[tuple[object, ...]]:
+def _commands(bench: Bench, url: str) -> Iterator[tuple[object, ...]]:
     paths, size = _inputs(bench), _COPIES * size_of(bench.corpus("en_ewt", "test"))
     output = ("-o", os.devnull)
     jobs: dict[str, tuple[Any, ...]] = {
         f"`tag`, .{ending}": ("tag", path, *output) for ending, path in paths.items()
     }
+    posts, to_parquet = paths["texts.jsonl"], (*output, "--to", "parquet")
+    _run("tag", paths["tsv"], "-o", tagged := bench.scratch / "tagged.tsv", "--force")
     jobs |= {
+        "`tag`, .txt to CoNLL-U": ("tag", paths["txt"], *output, "--to", "conllu"),
+        "`tag`, .texts.jsonl to parquet": ("tag", posts, *to_parquet),
+        "the same, with `--keep-columns id`": ("tag", posts, *to_parquet, "--keep-columns", "id"),
+        "`tag`, .tsv from a web server on loopback": ("tag", f"{url}/{paths['tsv'].name}", *output),
+        "`tag`, .tsv again onto its output": ("tag", paths["tsv"], "-o", tagged),
         "`tag`, .txt to parquet": ("tag", paths["txt"], *output, "--to", "parquet"),
         "`tag --tokenizer spacy`, .txt": ("tag", paths["txt"], *output, "--tokenizer", "spacy"),
         "`tag --confidence`, .conllu": ("tag", paths["conllu"], *output, "--confidence"),
@@ -78,11 +97,27 @@ def _commands(bench: Bench) -> Iterator[tuple[object, ...]]:
         "`evaluate`": ("evaluate", paths["conllu"]),
         "`evaluate --raw`": ("evaluate", paths["conllu"], "--raw"),
     }
-    for name, arguments in jobs.items():
-        lines = paths["tsv"] if arguments[1] == paths["parquet"] else arguments[1]
-        floor = partial(partial, _split_lines, lines)
-        ours, least = race({"ours": _command(*arguments), "floor": floor}, 3).values()
-        yield name, rate(size / ours), rate(size / least)
+    seconds = race({name: _command(*arguments) for name, arguments in jobs.items()}, 5)
+    for name, (_, source, *_) in jobs.items():
+        is_plain = (
+            isinstance(source, Path) and ".tsv" not in source.name and source != paths["parquet"]
+        )
+        floor = race(
+            {"floor": partial(partial, _split_lines, source if is_plain else paths["tsv"])}, 3
+        )
+        yield name, rate(size / seconds[name]), rate(size / floor["floor"])
+
+
+@contextmanager
+def _serving(folder: Path) -> Iterator[str]:
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 def _through_a_pipe(sentences: list[list[str]], *arguments: str) -> float:
@@ -103,5 +138,7 @@ def measure(bench: Bench) -> str:
     sentences = words_of(bench.corpus("en_ewt", "test"))
     tagging = ("-m", "spacy_hmm_tagger", "tag", "--from", "tokens", "--to", "slash")
     speeds = (_through_a_pipe(sentences, *arguments) for arguments in (tagging, ("-c", _ECHO)))
-    rows = [*_commands(bench), ("`tag`, a sentence at a time through a pipe", *map(rate, speeds))]
+    with _serving(bench.scratch) as url:
+        rows = list(_commands(bench, url))
+    rows.append(("`tag`, a sentence at a time through a pipe", *map(rate, speeds)))
     return table(("command", "words/s", "floor, words/s"), rows)

@@ -1,8 +1,5 @@
 """The speed of each way in, beside a peer and beside what the way itself costs."""
 
-import os
-import statistics
-import tempfile
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -28,8 +25,6 @@ from .tools import (
     Trial,
     race,
     rate,
-    run_command,
-    run_python,
     size_of,
     table,
     words_of,
@@ -228,42 +223,4 @@ def measure(bench: Bench) -> str:
     ]
     return table(
         ("interface", "tokens/s", "beside", "its tokens/s", "ratio", "floor, tokens/s"), rows
-    )
-
-
-def cold_start(bench: Bench) -> str:
-    sentence = "The light book is here."
-    ours = "from spacy_hmm_tagger import HMM; HMM.english()."
-    blank = "import spacy; nlp = spacy.blank('en'); "
-    programs = {
-        "`HMM.english().tag`": f"{ours}tag({sentence!r}.split())",
-        "`HMM.english().annotate`": f"{ours}annotate({sentence!r})",
-        "`spacy.blank` with `hmm_tagger`": f"{blank}nlp.add_pipe('hmm_tagger'); nlp({sentence!r})",
-        "floor: importing numba": "import numba",
-        "floor: `spacy.blank`, and numba at work": f"{blank}import numba; numba.njit(lambda: 0)()",
-    }
-    if installed(SPACY):
-        programs[SPACY] = f"import spacy; spacy.load('en_core_web_sm')({sentence!r})"
-    programs = {name: f"{code}; import os; os._exit(0)" for name, code in programs.items()}
-    trials = {
-        name: lambda code=code: partial(run_python, "-c", code) for name, code in programs.items()
-    }
-    trials["`hmm-tagger tag`"] = lambda: partial(run_command, "tag", input=sentence)
-    rows = list(race(trials).items())
-
-    def very_first(*arguments: object) -> float:
-        folders = [tempfile.mkdtemp(dir=bench.scratch) for _ in range(3)]
-        runs = (
-            run_python(*arguments, env=os.environ | {"NUMBA_CACHE_DIR": own}) for own in folders
-        )
-        return statistics.median(run.seconds for run in runs)
-
-    train = "-m", "spacy_hmm_tagger", "train", bench.file("hu_szeged", "train"), "-o", os.devnull
-    return table(
-        ("a new process, to its first tagged sentence", "seconds"),
-        [
-            *rows,
-            ("`annotate`, with an empty cache", very_first("-c", list(programs.values())[1])),
-            ("`hmm-tagger train` on hu_szeged, with an empty cache", very_first(*train)),
-        ],
     )

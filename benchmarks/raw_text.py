@@ -28,7 +28,7 @@ MEASURES = ("Words", "Sentences", "UPOS", "Lemmas")
 UDPIPE_TREEBANKS = ("fr_sequoia", "cy_ccg")  # it takes minutes to train
 _SLOW_CHARACTERS = 150_000  # of the prose, for a slow peer
 _MEDIUM_CHARACTERS = 2_000_000
-_WARM_UP = "A few words warm it up. Ann’s café doesn't mind."
+WARM_UP = "A few words warm it up. Ann’s café doesn't mind."
 
 
 def _training_file(bench: Bench, name: str) -> Path:
@@ -121,7 +121,7 @@ def prose(bench: Bench) -> str:
     return "".join(map(official.running_text, parts))
 
 
-def _small_english() -> Any:
+def small_pipeline() -> Any:
     nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
     nlp.enable_pipe("senter")
     return nlp
@@ -153,14 +153,14 @@ def speed(bench: Bench) -> str:
     medium, short = (text[:size].split("\n\n") for size in (_MEDIUM_CHARACTERS, _SLOW_CHARACTERS))
     whole, english = text.split("\n\n"), HMM.english()
     path, tiny = bench.scratch / "prose.txt", bench.scratch / "tiny.txt"
-    path.write_text(text, "utf-8"), tiny.write_text(_WARM_UP, "utf-8")
+    path.write_text(text, "utf-8"), tiny.write_text(WARM_UP, "utf-8")
     sentences = _sentences(english, whole)
 
     def command(source: Path, *options: str) -> Trial:
         return lambda: partial(run_command, "tag", source, "-o", os.devnull, *options)
 
     def in_python(load: Callable[[], Any], texts: list[str]) -> tuple[Trial, list[str]]:
-        return _first_pass(load, [_WARM_UP], texts), texts
+        return _first_pass(load, [WARM_UP], texts), texts
 
     def english_anew() -> HMM:
         """It remembers no words."""
@@ -186,13 +186,13 @@ def speed(bench: Bench) -> str:
         load = trained(bench, RUSTLING, "en_ewt", XPOS, EVERYTHING).load
         ways["rustling HMM, on ready words"] = _first_pass(load, sentences[:1], sentences), whole
     if installed(SPACY):
-        ways[f"{SPACY}, with `senter`"] = in_python(partial(_piping, _small_english), short)
+        ways[f"{SPACY}, with `senter`"] = in_python(partial(_piping, small_pipeline), short)
     sizes = {name: len(english.annotate(texts)) for name, (_, texts) in ways.items()}
     trials = {name: trial for name, (trial, _) in ways.items()}
     if is_installed("ufal.udpipe"):
         name, language = "UDPipe 1, on French", UDPIPE_TREEBANKS[0]
         french = official.running_text(bench.file(language, "test").read_text("utf-8"))
-        trials[name] = _first_pass(partial(_udpipe, bench, language), _WARM_UP, french)
+        trials[name] = _first_pass(partial(_udpipe, bench, language), WARM_UP, french)
         sizes[name] = sum(map(len, bench.corpus(language, "test")))
 
     seconds = race({**trials, "start": command(tiny, "--to", "conllu")}, 5)

@@ -2,36 +2,28 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .data.batch import BATCH_WORDS, Batch, Texts, sentence_batches
 from .data.labels import COLUMNS, DETAILS, EXTRAS, Label, checked_line_breaks
 from .data.licences import licence_line
-from .data.numbering import Numbering, table_columns
-from .data.strings import Strings
-from .data.table import Table, detail_columns
+from .data.strings import Strings, utf8
+from .data.table import Table
 from .data.tuples import Token, tagged_batches
 from .errors import whole_number
 from .files import PathLike
-from .formats.base import Reading
-from .formats.dictionary import read_dictionary
-from .formats.lexicon import read_lexicon
-from .formats.sources import find_sources, read_tagged
 from .formats.text import text_batches, texts_in
-from .formats.treebanks import language_of, names_treebank, show_licences
 from .hmm.decoding import Decoding, Search, decoding_of
-from .hmm.lexicalised import LexicalisedTables
 from .hmm.lexicon import Entries
 from .hmm.recipe import Recipe
 from .hmm.sampling import sample
 from .hmm.tagger import Description, Tagger
-from .hmm.tagging import tag
+from .hmm.tagging import best_labels, tag
 from .hmm.textbook.given import UNSEEN, Row, given_tables
 from .hmm.textbook.tables import TextbookTables
 from .hmm.trace import trace
@@ -45,7 +37,6 @@ from .parallel import in_order
 from .reports.explanation import Explanation
 from .segment.spacy_tokenizer import spacy_language
 from .storage.envelope import VERSION
-from .treebank_models import treebank_model
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -61,6 +52,10 @@ def _counted(corpus: Tagged, columns: Sequence[str]) -> tuple[Counts, str]:
     first: Any = next(items, [])
     if not isinstance(first, str | os.PathLike):
         return count(tagged_batches(chain([first], items)), columns), "xx"
+    from .formats.base import Reading
+    from .formats.sources import find_sources, read_tagged
+    from .formats.treebanks import language_of, show_licences
+
     sources = find_sources([first, *items], reading=Reading(tagged=True))
     show_licences(sources)
     return count(read_tagged(sources), columns), language_of(sources)
@@ -96,7 +91,7 @@ class HMM:
     """A hidden Markov model tagger. It never changes, so threads may share it."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self._tagger = model, model.tagger
+        self.model, self._tagger, self._annotator = model, model.tagger, Annotator(model)
 
     @classmethod
     def train(
@@ -113,6 +108,8 @@ class HMM:
         """Fit a model on a file or several, or on sentences of tuples such as (word, tag)."""
         recipe = Recipe.checked(variant, "xx" if lang is None else lang, labels, smoothing)
         if dictionary is not None:
+            from .formats.dictionary import read_dictionary
+
             recipe = recipe.with_dictionary(
                 partial(read_dictionary, dictionary, dictionary_columns)
             )
@@ -142,6 +139,9 @@ class HMM:
     @classmethod
     def load(cls, path: PathLike) -> "HMM":
         """From a file; or a treebank's model, as in "ud:fr"."""
+        from .formats.treebanks import names_treebank
+        from .treebank_models import treebank_model
+
         return cls(treebank_model(path) if names_treebank(path) else load_model(path))
 
     @classmethod
@@ -177,20 +177,35 @@ class HMM:
         jobs: int = 1,
     ) -> Table:
         """Split, tag and lemmatise raw text, on `jobs` cores. The table has a row for each word."""
+        annotator = self._annotator if type(extras) is tuple and not extras else self._with(extras)
+        batches = text_batches(texts_in(texts), checked_line_breaks(line_breaks))
+        return Table(list(in_order(annotator, batches, jobs)) or [annotator(Texts(Strings.of([])))])
+
+    def _with(self, extras: Iterable[str]) -> Annotator:
         extras = [extras] if isinstance(extras, str) else list(extras)
         if not set(extras) <= set(EXTRAS):
             raise ValueError(f"extras may list {', '.join(EXTRAS)}; got {extras}")
         details = [name for name in DETAILS if name in extras]
-        annotator = Annotator(self.model, details=details, chunks="noun_chunk" in extras)
-        batches = text_batches(texts_in(texts), checked_line_breaks(line_breaks))
-        first = next(batches, None) or Texts(Strings.of([]))
-        annotated = map(Numbering(), in_order(annotator, chain([first], batches), jobs))
-        return Table([table_columns(batch) | detail_columns(batch) for batch in annotated])
+        return Annotator(self.model, details=details, chunks="noun_chunk" in extras)
+
+    def _plain_labels(self, words: Words) -> tuple[bytes, np.ndarray] | None:
+        """A list's words between zeros, and their labels; unless the words need more care."""
+        tables = self._tagger.plain_tables
+        if tables is None or type(words) is not list or len(words) > BATCH_WORDS:
+            return None
+        try:
+            data = utf8("\0".join(words))
+        except TypeError:  # a batch names the fault
+            return None
+        labels = tables.sentence_labels(data)
+        return (data, labels) if len(labels) == len(words) else None
 
     def lemmas(self, words: Words) -> list[str]:
         """Each word's lemma, under the label that it gets in this sentence."""
-        part = self._decoding(words, exact=False)
-        return self.model.lemmas(part.batch.words, part.best_labels()).tolist()
+        if not self._tagger.lexicon.has_lemmas and (found := self._plain_labels(words)):
+            return self.model.lemmatizer.of_sentence(*found)
+        batch = Batch.of_sentence(words)
+        return self.model.lemmas(batch.words, best_labels(self._tagger, batch)).tolist()
 
     def to_spacy(self) -> "Language":
         """A pipeline that splits, tags and lemmatises with this model."""
@@ -202,13 +217,8 @@ class HMM:
 
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
-        tagger, tables = self._tagger, self._tagger.tables
-        is_plain = given is None and not exact and not tagger.lexicon.tag_sets
-        is_short = type(words) is list and len(words) <= BATCH_WORDS
-        if is_plain and is_short and isinstance(tables, LexicalisedTables):
-            with suppress(TypeError):  # the general way names the fault
-                if len(labels := tables.sentence_labels(cast(list[str], words))) == len(words):
-                    return list(map(tagger.label_tags.__getitem__, labels))
+        if given is None and not exact and (found := self._plain_labels(words)):
+            return self._tagger.tag_objects.take(found[1]).tolist()
         batch = Batch.of_sentence(words)
         return self._tags(batch if given is None else _with_tags(batch, [given]), exact)[0]
 
@@ -227,12 +237,15 @@ class HMM:
         return list(chain.from_iterable(in_order(partial(self._tags, exact=exact), batches, jobs)))
 
     def _tags(self, batch: Batch, exact: bool) -> list[list[str]]:
-        tagged = tag(self._tagger, batch, ["tag"], exact=exact, keep=bool(batch.columns))
-        return batch.by_sentence(tagged.columns["tag"].tolist())
+        if batch.columns:
+            tagged = tag(self._tagger, batch, ["tag"], exact=exact, keep=True)
+            return batch.by_sentence(tagged.columns["tag"].tolist())
+        tags = self._tagger.tag_objects.take(best_labels(self._tagger, batch, exact))
+        return batch.by_sentence(tags.tolist())
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:
         """Like `tag`, but each word gets its whole (tag, pos, morph)."""
-        labels = self._decoding(words, exact).best_labels()
+        labels = best_labels(self._tagger, Batch.of_sentence(words), exact)
         return [self._tagger.labels[label] for label in labels.tolist()]
 
     def _decoding(self, words: Words, exact: bool) -> Decoding:
@@ -282,6 +295,8 @@ class HMM:
     def with_lexicon(self, lexicon: Entries | PathLike) -> "HMM":
         """A model that keeps these words whole, with their tags and lemmas. It has no others."""
         if not isinstance(lexicon, Mapping):
+            from .formats.lexicon import read_lexicon
+
             lexicon = read_lexicon(lexicon, self.tags)
         return type(self)(self.model.with_lexicon(lexicon))
 

@@ -29,7 +29,7 @@ def shortened(value: str) -> str:
 
 
 def whole_number(value: SupportsIndex, name: str, least: int, most: float = float("inf")) -> int:
-    if not isinstance(value, SupportsIndex):
+    if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number; got {value!r}")
     if not least <= (number := operator.index(value)) <= most:
         bounds = (

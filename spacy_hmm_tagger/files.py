@@ -13,6 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, cast
 
+from .urls import as_local, is_url, kind_of, name_of, open_url, uploading
+
 PathLike = str | os.PathLike[str]
 
 ENGLISH = Path(__file__).with_name("english") / "en.hmm"
@@ -21,13 +23,27 @@ PIPELINE_TOKENIZER = "tokenizer"  # spaCy's name for it
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": _ZSTD}
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")  # one letter would be a Windows drive
+_HEAD_BYTES = 1024
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
 
 
-def refuse_url(path: PathLike) -> None:
-    if _URL.match(os.fspath(path)):
-        raise ValueError(f"{path}: this is a URL, and only local files can be read and written")
+def open_file(path: PathLike) -> io.BufferedReader:
+    """For reading, from a path or a URL."""
+    path = as_local(os.fspath(path))
+    return open_url(path) if is_url(path) else open(path, "rb")
+
+
+def read_file(path: PathLike, most: int = -1) -> bytes:
+    with open_file(path) as stream:
+        return stream.read(most)
+
+
+def is_folder(path: PathLike) -> bool:
+    return kind_of(os.fspath(path)) == "directory" if is_url(path) else Path(path).is_dir()
+
+
+def exists(path: PathLike) -> bool:
+    return kind_of(os.fspath(path)) is not None if is_url(path) else Path(path).exists()
 
 
 def descriptor_of(path: PathLike) -> int | None:
@@ -44,15 +60,14 @@ def descriptor_of(path: PathLike) -> int | None:
 
 def is_stream(path: PathLike) -> bool:
     """Whether a path stands for an open file, a device or a pipe."""
+    if is_url(path):
+        return False
     return descriptor_of(path) is not None or Path(path).exists() and not Path(path).is_file()
 
 
 def head_of(path: PathLike) -> bytes:
     """Enough of a file to tell its kind. Nothing, where writing would replace nothing."""
-    if is_stream(path) or not Path(path).exists():
-        return b""
-    with open(path, "rb") as stream:
-        return stream.read(1024)
+    return read_file(path, _HEAD_BYTES) if exists(path) and not is_stream(path) else b""
 
 
 @contextmanager
@@ -84,7 +99,11 @@ def replacing(
     `approve` sees the finished draft, and may raise to keep the old file. The file keeps its
     permissions; a new one takes those of the file `like`.
     """
-    refuse_url(path)
+    path = as_local(os.fspath(path))
+    if is_url(path):
+        with uploading(path, approve) as stream:
+            yield stream
+        return
     if is_stream(path):  # a folder raises
         descriptor = descriptor_of(path)  # opening it anew would empty its file
         with open(
@@ -117,7 +136,7 @@ def replacing(
 
 def compression_of(path: PathLike) -> str:
     """The ending that says how a file is compressed, or nothing."""
-    ending = Path(path).suffix.lower()
+    ending = Path(name_of(path)).suffix.lower()
     return ending if ending in _CODECS else ""
 
 

@@ -17,6 +17,7 @@ from .options import (
     From,
     FromColumns,
     Jobs,
+    names_of,
     read_with_progress,
     show,
     sources_of,
@@ -42,6 +43,6 @@ def check(
         check_file(report, "report", force)
     checked = checking.check(read_with_progress(sources), n, jobs)
     if report is not None:
-        page = render("check.html", checked=checked, corpus=", ".join(files or ["standard input"]))
+        page = render("check.html", checked=checked, corpus=names_of(files))
         write_whole(report, page.encode("utf-8", "replace"))
     show([json.dumps(checked.summary()) + "\n" if as_json else str(checked)])

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ..api import HMM
-from ..compiled.cache import BUILT, folders
+from ..compiled.cache import folders, writable_folder
 from ..imports import on_demand
 from .options import show
 
@@ -49,6 +49,8 @@ _JOBS = (
         "tag {0}/a.tok -o {0}/b.tok --to slash",
         "tag {0}/b.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
         "tag {0}/a.conllu -o {0}/b.conllu --keep-tags",
+        "tag {0}/a.jsonl -o {0}/a.csv",
+        "tag {0}/a.csv",
     ],
     [
         "tag {0}/a.txt -o {0}/b.conllu",
@@ -84,6 +86,10 @@ def compile_all(
     ] = None,
 ) -> None:
     """Compile every kernel that did not come with the package, as when building an image."""
+    if (folder := writable_folder()) is None:
+        raise ValueError(
+            f"{folders()[0]} cannot be written; set NUMBA_CACHE_DIR to a folder that can"
+        )
     n_processes = min(jobs or os.cpu_count() or 1, len(_JOBS))
     if n_processes > 1:
         with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
@@ -96,9 +102,4 @@ def compile_all(
     list(hmm.to_spacy()(_TEXT).noun_chunks)
     hmm.tag_many([_TEXT.split()])
     HMM.english().tag(["Done"])
-    kept = [folder for folder in (*folders(), BUILT) if any(folder.glob("best_labels-*"))]
-    if not kept:
-        raise ValueError(
-            f"{folders()[0]} cannot be written; set NUMBA_CACHE_DIR to a folder that can"
-        )
-    show([f"The compiled code is in {kept[0]}\n"])
+    show([f"All is ready. What did not come with the package is in {folder}\n"])

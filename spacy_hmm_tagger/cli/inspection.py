@@ -23,6 +23,7 @@ from ..parallel import in_order
 from ..reports.evaluation import Evaluation, Evaluator
 from ..reports.page import render_page
 from ..reports.raw_evaluation import evaluate_raw
+from ..urls import shown
 from .options import (
     AsJson,
     Encoding,
@@ -37,6 +38,7 @@ from .options import (
     ModelPath,
     Tokenizer,
     TokenizerChoice,
+    names_of,
     read_with_progress,
     show,
     sources_of,
@@ -70,7 +72,7 @@ def evaluate(
     opened = open_model(model, lexicon)
     if report is not None:
         check_file(report, "report", force)
-    names, result, from_text = ", ".join(files or ["standard input"]), Evaluation(), None
+    names, result, from_text = names_of(files), Evaluation(), None
     evaluator = Evaluator(opened.model, exact, detailed=report is not None)
 
     def read(source: Source) -> Iterator[Batch]:
@@ -92,10 +94,10 @@ def evaluate(
         wanted = " or ".join(opened.model.trained_columns[:2])
         raise ValueError(f"{names}: no word has a gold {wanted}")
     if report is not None:
-        page = render_page(result, from_text, names, model or "the bundled English model")
+        page = render_page(result, from_text, names, shown(model or "the bundled English model"))
         write_whole(report, page.encode("utf-8", "replace"))
-    shown = from_text or result
-    show([json.dumps(shown.summary()) + "\n" if as_json else str(shown)])
+    scores = from_text or result
+    show([json.dumps(scores.summary()) + "\n" if as_json else str(scores)])
 
 
 def explain(

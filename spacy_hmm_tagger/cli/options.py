@@ -19,6 +19,7 @@ from ..formats.tabular.layout import READ, SKIPPED, checked_names
 from ..imports import on_demand
 from ..jobs.models import Opened
 from ..segment.segmenter import Segmenter
+from ..urls import shown
 
 _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([_-][A-Za-z0-9_-]+)?")
 
@@ -31,7 +32,9 @@ def _language_code(lang: str | None) -> str | None:
 
 Files = Annotated[
     list[str] | None,
-    typer.Argument(help="Files, folders or ud:NAME; standard input if none.", show_default=False),
+    typer.Argument(
+        help="Files, folders, URLs or ud:NAME; standard input if none.", show_default=False
+    ),
 ]
 ModelPath = Annotated[
     str | None,
@@ -104,17 +107,25 @@ def sources_of(
     tagged: bool = False,
     part: str = "train",
     line_breaks: str = "auto",
+    keep_columns: str | None = None,
 ) -> list[Source]:
+    kept = tuple(dict.fromkeys(filter(None, map(str.strip, (keep_columns or "").split(",")))))
     columns = checked_names(from_columns, "--from-columns", (*READ, SKIPPED))
     sources = find_sources(
         files or (),
         source_format,
-        Reading(encoding, tagged, columns, text_column, part, line_breaks),
+        Reading(encoding, tagged, columns, text_column, part, line_breaks, kept),
     )
     for source in sources:
         if columns and not source.format.has_columns:
             raise source.error(0, f"{source.format.name} has no columns to name; use --from tsv")
+        if kept and not source.format.names_columns:
+            raise source.error(0, f"{source.format.name} has no named columns to keep")
     return sources
+
+
+def names_of(files: Sequence[str] | None) -> str:
+    return ", ".join(map(shown, files or ["standard input"]))
 
 
 def splitting(opened: Opened, lang: str | None, tokenizer: Tokenizer) -> Callable[[], Segmenter]:

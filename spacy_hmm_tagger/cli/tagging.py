@@ -15,7 +15,7 @@ from ..jobs.guard import check_streams
 from ..jobs.models import open_model
 from ..jobs.scoring import Ranker, Scorer
 from ..jobs.tagging import Converting, Tagging
-from ..jobs.targets import Wanted, is_folder, plan
+from ..jobs.targets import Wanted, names_folder, plan
 from ..jobs.writing import write_all
 from ..model.annotator import Annotator
 from ..parallel import in_order
@@ -49,6 +49,10 @@ To = Annotated[str | None, typer.Option(help=f"The output's format: {WRITABLE}."
 ToColumns = Annotated[
     str | None, typer.Option(metavar="NAMES", help="Which columns to write, as in word,pos,lemma.")
 ]
+KeepColumns = Annotated[
+    str | None,
+    typer.Option(metavar="NAMES", help="Copy these columns or keys of each row to its words."),
+]
 
 
 def _wanted(to: str | None, to_columns: str | None, force: bool) -> Wanted:
@@ -60,6 +64,7 @@ def tag(
     model: ModelPath = None,
     to: To = None,
     to_columns: ToColumns = None,
+    keep_columns: KeepColumns = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="A file, or a folder for one file each.")
     ] = None,
@@ -90,9 +95,15 @@ def tag(
 ) -> None:
     """Tag raw text, tokens or a corpus."""
     sources = sources_of(
-        files, source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+        files,
+        source_format,
+        encoding,
+        from_columns,
+        text_column,
+        line_breaks=line_breaks,
+        keep_columns=keep_columns,
     )
-    folder = is_folder(output, sources) or scheduler is not None and not ending_of(output or "")
+    folder = names_folder(output, sources) or scheduler is not None and not ending_of(output or "")
     targets = plan(sources, output, _wanted(to, to_columns, force), folder)
     asked = dict(zip(DETAILS, (confidence, alternatives, unseen), strict=True))
     details = [name for name in DETAILS if asked[name]]
@@ -119,6 +130,7 @@ def convert(
     out: Annotated[str, typer.Argument(help="A file or a folder; - is standard output.")],
     to: To = None,
     to_columns: ToColumns = None,
+    keep_columns: KeepColumns = None,
     lang: Lang = None,
     source_format: From = None,
     from_columns: FromColumns = None,
@@ -129,9 +141,15 @@ def convert(
 ) -> None:
     """Write a corpus in another format."""
     sources = sources_of(
-        [file], source_format, encoding, from_columns, text_column, line_breaks=line_breaks
+        [file],
+        source_format,
+        encoding,
+        from_columns,
+        text_column,
+        line_breaks=line_breaks,
+        keep_columns=keep_columns,
     )
-    folder, known = is_folder(out, sources), format_of(out)
+    folder, known = names_folder(out, sources), format_of(out)
     if to is None and not folder and out != STANDARD_INPUT and not (known and known.writer):
         raise ValueError(
             f"{out}: cannot write the ending {ending_of(out)!r}; --to takes {WRITABLE}"

@@ -16,6 +16,7 @@ from ..jobs.training import fit_on, open_base, recipe_for, untagged_sources
 from ..model.annotator import Annotator
 from ..model.counts import count
 from ..model.training import refine
+from ..urls import shown
 from .options import (
     Encoding,
     Files,
@@ -104,7 +105,7 @@ def train(
     model = fit_on(sources, counts.weighted(weight), base_model, recipe)
     if failures:
         model.save(partial, force)
-        advice = f"the other files are in {partial}; pass it as --base with the mended ones"
+        advice = f"the other files are in {shown(partial)}; pass it as --base with the mended ones"
         fail_on([*failures, advice])
     if raw:
         batches = list(map(Annotator(model).split, read_with_progress(raw)))
@@ -112,7 +113,7 @@ def train(
     model.save(output, force)
     facts = HMM(model).info()
     print(
-        f"{output}: {facts['tokens']:,} tokens, {facts['words']:,} words, "
+        f"{shown(output)}: {facts['tokens']:,} tokens, {facts['words']:,} words, "
         f"{facts['labels']:,} labels "
         f"({', '.join(facts['columns'])}), {facts['unlabelled']:,} unlabelled tokens left out",
         file=sys.stderr,

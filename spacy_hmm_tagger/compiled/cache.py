@@ -12,12 +12,12 @@ import os
 import re
 import stat
 import sys
-import sysconfig
 import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +29,10 @@ import platformdirs
 PACKAGE = __name__.partition(".")[0]
 ALIGNMENT = 64  # of what is fetched: a cache line
 _NAME = "spacy-hmm-tagger"
-_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(rb"\nfrom (\.+)([\w.]+) import")
+_OWN_FILE = re.compile(r"\w+-[0-9a-f]{32}(\.[0-9a-f]{32})?")  # or its draft
 _DIGEST_SIZE = hashlib.sha256().digest_size
-_PAGE = 4096
+_PAGE, _SMALL = 4096, 2**22
 _OTHERS_WRITE = stat.S_IWGRP | stat.S_IWOTH
 _KEPT_SECONDS = 30 * 24 * 3600  # after a file was last used
 BUILT = Path(__file__).with_name("kernels")  # those that were compiled with the wheel
@@ -45,15 +46,16 @@ def folders() -> list[Path]:
 
 
 @cache
-def _source_digest(path: Path) -> bytes:
+def _source_digest(path: str) -> bytes:
     """A digest of a module and of all that it imports from this package."""
-    if not path.is_file():  # a package, which holds no code of its own
+    if not os.path.isfile(path):  # a package, which holds no code of its own
         return b""
-    source = path.read_bytes()
+    with open(path, "rb") as stream:
+        source = stream.read()
     digest = hashlib.sha256(source)
-    for dots, module in _RELATIVE_IMPORT.findall(source):
-        imported = path.parents[len(dots) - 1].joinpath(*module.decode().split("."))
-        digest.update(_source_digest(imported.with_suffix(".py")))
+    for dots, module in _RELATIVE_IMPORT.findall(b"\n" + source):
+        folder = path.rsplit(os.sep, len(dots))[0]
+        digest.update(_source_digest(os.sep.join([folder, *module.decode().split(".")]) + ".py"))
     return digest.digest()
 
 
@@ -64,82 +66,101 @@ def _checksum(name: str, content: np.ndarray) -> bytes:
     return hashlib.sha256(name.encode() + sums.tobytes() + content[n_whole:].tobytes()).digest()
 
 
+def _is_trusted(status: os.stat_result) -> bool:
+    """Whether only this user or root can have written it. Loading a file runs code."""
+    if not hasattr(os, "geteuid"):  # Windows, where the folders are the user's own
+        return True
+    is_private = stat.S_ISLNK(status.st_mode) or not status.st_mode & _OTHERS_WRITE
+    return status.st_uid in (0, os.geteuid()) and is_private
+
+
+def _is_trusted_folder(folder: Path) -> bool:
+    try:
+        return _is_trusted(folder.lstat()) and _is_trusted(folder.stat())
+    except OSError:
+        return False
+
+
 def read_whole(path: Path) -> np.ndarray | None:
     """A file's content, if it is undamaged. It is mapped, so that processes share one copy."""
     try:
         with open(path, "rb") as stream:
+            # What came with the package is as safe as the source beside it.
+            if path.parent != BUILT and not _is_trusted(os.fstat(stream.fileno())):
+                return None
             stored = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
     except (OSError, ValueError):  # an empty file cannot be mapped
         return None
     content = stored[:-_DIGEST_SIZE]
     if _checksum(path.name, content) != stored[-_DIGEST_SIZE:].tobytes():
         return None
-    with suppress(OSError):
-        os.utime(path)  # it is still in use
+    if len(content) < _SMALL:  # a container would copy a large one; its time of access must do
+        with suppress(OSError):
+            os.utime(path)  # it is still in use
     return content
-
-
-def _is_trusted(path: Path) -> bool:
-    """Whether only this user or root can have written it. Loading a file runs code."""
-    try:
-        status = path.stat()
-    except OSError:
-        return False
-    if not hasattr(os, "geteuid"):  # Windows, where the folders are the user's own
-        return True
-    return status.st_uid in (0, os.geteuid()) and not status.st_mode & _OTHERS_WRITE
 
 
 def fetch(name: str) -> np.ndarray | None:
     """The bytes of the first whole file of this name."""
-    paths = (folder / name for folder in folders() if _is_trusted(folder))
-    contents = (read_whole(path) for path in paths if _is_trusted(path))
+    contents = (read_whole(folder / name) for folder in folders() if _is_trusted_folder(folder))
     return next((content for content in contents if content is not None), None)
+
+
+def make_private_folder(folder: Path) -> None:
+    """With its missing parents. Whatever the umask, only their owner can write them."""
+    for missing in reversed([own for own in (folder, *folder.parents) if not own.exists()]):
+        missing.mkdir(0o755, exist_ok=True)
 
 
 def writable_folder() -> Path | None:
     for folder in folders():
         with suppress(OSError):
-            folder.mkdir(0o755, parents=True, exist_ok=True)
-            if (mode := folder.stat().st_mode) & _OTHERS_WRITE and not _is_trusted(folder):
-                folder.chmod(mode & ~_OTHERS_WRITE)
-        if _is_trusted(folder) and os.access(folder, os.W_OK):
+            make_private_folder(folder)
+            status = folder.lstat()
+            if not _is_trusted(status) and status.st_uid == os.geteuid():
+                folder.chmod(status.st_mode & ~_OTHERS_WRITE)
+        if _is_trusted_folder(folder) and os.access(folder, os.W_OK):
             return folder
     return None
 
 
-def clear_unused(folder: Path, since: float) -> None:
-    for path in folder.glob("*-" + "[0-9a-f]" * 32 + "*"):
+@cache
+def clear_unused(folder: Path) -> None:
+    """Once a process."""
+    for name in filter(_OWN_FILE.fullmatch, os.listdir(folder)):
         with suppress(OSError):
-            if path.stat().st_mtime < since:
-                path.unlink()
+            status = (folder / name).lstat()
+            if max(status.st_mtime, status.st_atime) < time.time() - _KEPT_SECONDS:
+                (folder / name).unlink()
 
 
 def store(name: str, content: bytes) -> None:
-    """Keep a file, if any folder takes it."""
+    """Keep a file, if any folder takes it. One that another process has just kept stays."""
     if (folder := writable_folder()) is None:
         return
-    clear_unused(folder, time.time() - _KEPT_SECONDS)
     draft = folder / f"{name}.{uuid.uuid4().hex}"
     with suppress(OSError):
+        clear_unused(folder)
         try:
             with open(draft, "xb", opener=partial(os.open, mode=0o644)) as stream:
                 stream.writelines([content, _checksum(name, np.frombuffer(content, np.uint8))])
-            draft.replace(folder / name)
+            if read_whole(folder / name) is None:
+                draft.replace(folder / name)
         finally:
             draft.unlink(missing_ok=True)
 
 
-def file_name(function: Callable[..., Any], *details: object) -> str:
-    """A name that changes with the function's sources, the libraries and the details."""
-    python, numpy = sys.version_info[:2], np.__version__.partition(".")[0]
-    versions = (
-        python,
-        sysconfig.get_config_var("SOABI"),
-        numba.__version__,
-        llvmlite.__version__,
-        numpy,
-    )
-    digest = hashlib.sha256(_source_digest(Path(str(sys.modules[function.__module__].__file__))))
-    digest.update(repr((versions, details)).encode())
-    return f"{function.__name__.strip('_')}-{digest.hexdigest()[:32]}"
+def namer(function: Callable[..., Any]) -> Callable[..., str]:
+    """Gives file names that change with a function's sources, the libraries and some details.
+
+    Call it when the function is defined: by its first use, its file may hold other code.
+    """
+    sources = _source_digest(str(sys.modules[function.__module__].__file__))
+
+    def file_name(*details: object) -> str:
+        python, numpy = sys.version_info[:2], np.__version__.partition(".")[0]
+        versions = python, EXTENSION_SUFFIXES[0], numba.__version__, llvmlite.__version__, numpy
+        digest = hashlib.sha256(sources + repr((versions, details)).encode())
+        return f"{function.__name__.strip('_')}-{digest.hexdigest()[:32]}"
+
+    return file_name

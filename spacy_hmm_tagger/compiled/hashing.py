@@ -191,9 +191,13 @@ class Memo(NamedTuple):
     size: np.ndarray  # one item: how many
 
 
+def resident_zeros(n: int) -> np.ndarray:
+    """With np.zeros, each page would fault when it is first read, and again when written."""
+    return np.full(n, 0, np.int64)
+
+
 def new_memo(room: int) -> Memo:
-    # With np.zeros, each page would fault when it is first read, and again when written.
-    return Memo(np.full(1 << (2 * room - 1).bit_length(), 0, np.int64), np.zeros(1, np.int64))
+    return Memo(resident_zeros(1 << (2 * room - 1).bit_length()), np.zeros(1, np.int64))
 
 
 @helper

@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
 LANES = 32
+MASK_BYTES = 64  # that one instruction compares, for a mask with a bit each
 intrinsic: Any = _intrinsic  # callers leave out the typing context, which its type cannot say
 
 
@@ -29,7 +30,7 @@ def count_bits(typing_context: Any, mask: Any) -> Any:
 
 @intrinsic
 def lowest(typing_context: Any, mask: Any) -> Any:
-    """The place of the lowest one in a 64-bit mask."""
+    """The place of the lowest one in a 64-bit mask; 64 if it has none."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
@@ -77,7 +78,7 @@ def borrowed(typing_context: Any, tables: Any) -> Any:
     """The same nested tuples, with arrays that count no references. Python must keep them alive."""
 
     def without_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-        if isinstance(kind, types.Array):
+        if isinstance(kind, types.Buffer):  # an array, or bytes
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = array.meminfo.type(None)
             return array._getvalue()
@@ -156,7 +157,7 @@ def _byte_comparison(operator: str, width: int) -> Any:
     return compare
 
 
-bytes_below = _byte_comparison("<", 64)
+bytes_below = _byte_comparison("<", MASK_BYTES)
 eight_bytes_up_to = _byte_comparison("<=", 8)
 
 

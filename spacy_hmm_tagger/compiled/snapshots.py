@@ -49,13 +49,18 @@ def _load(content: np.ndarray) -> Any:
     return pickle.loads(pickled, buffers=buffers)
 
 
-def kept(build: Callable[[], Result], *details: object) -> Result:
-    """What `build` returns."""
-    name = cache.file_name(build, *details)
-    if (content := cache.fetch(name)) is not None:
-        return _load(content)
-    value = build()
-    if cache.writable_folder() is None:
-        return value
-    cache.store(name, _dump(value))
-    return value
+def kept(build: Callable[[], Result]) -> Callable[..., Result]:
+    """Turns `build` into a function of the details that its result depends on, besides its code."""
+    file_name = cache.namer(build)
+
+    def fetch(*details: object) -> Result:
+        name, folder = file_name(*details), cache.writable_folder()
+        content = cache.fetch(name)
+        if content is None and folder:
+            cache.store(name, _dump(build()))
+            content = cache.fetch(name)  # so that even the first processes share one copy
+        if folder:
+            cache.clear_unused(folder)
+        return build() if content is None else _load(content)
+
+    return fetch

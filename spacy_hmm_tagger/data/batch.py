@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,6 +72,13 @@ class Original(NamedTuple):
     rewrite: Callable[["Batch", Sequence[str] | None], bytes]
 
 
+class Kept(NamedTuple):
+    """A column of the input that the output copies: by record, or if there are none, by word."""
+
+    values: list[Any]
+    arrow_type: Any = None  # if the input states one
+
+
 class Origin(NamedTuple):
     """Where a batch, or some texts, came from."""
 
@@ -79,6 +86,7 @@ class Origin(NamedTuple):
     original: Original | None = None
     starts_file: bool = False
     licences: Licences = {}
+    kept: Mapping[str, Kept] = {}
 
 
 @dataclass(slots=True)
@@ -95,7 +103,7 @@ class Texts:
     margins: tuple[bytes, bytes] = b"", b""  # the lines around one text that is part of a paragraph
 
 
-@dataclass(slots=True)
+@dataclass
 class Batch:
     """A stage never changes a batch; it returns a new one that shares the arrays."""
 
@@ -128,6 +136,12 @@ class Batch:
     def __len__(self) -> int:
         return len(self.words)
 
+    def copy(self) -> "Batch":
+        """For a stage to fill. On one sentence, `replace` would cost as much as a kernel."""
+        copy = object.__new__(Batch)
+        copy.__dict__ = self.__dict__.copy()
+        return copy
+
     @property
     def n_sentences(self) -> int:
         return len(self.sentence_starts) - 1
@@ -144,7 +158,9 @@ class Batch:
         return tags
 
     def with_columns(self, columns: Mapping[str, Strings]) -> "Batch":
-        return replace(self, columns={**self.columns, **columns})
+        copy = self.copy()
+        copy.columns = {**self.columns, **columns}
+        return copy
 
     def bare(self) -> "Batch":
         return replace(self, columns={}) if self.columns else self

@@ -1,6 +1,8 @@
 """A column of strings with no Python object for each: UTF-8 bytes, and a span for each string."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,10 @@ from .arrays import starts_of
 # Python's strings may hold half of a surrogate pair, as a cut-off post does.
 _ERRORS = "surrogatepass"
 _BLOCK = 64  # bytes that are copied at once, since a copy of a string's own length would branch
+SHORT_BLOCK = 16  # the same for a word
+_ZERO, _MINUS = b"0-"
+_FEW = 64  # strings, among which looking for repeats costs more than it saves
+_new_tuple = tuple.__new__  # at half the cost of a named tuple's own constructor
 _ONE_START, _NO_CODES = np.zeros(1, np.int64), np.zeros(0, np.int64)
 
 
@@ -22,6 +28,13 @@ def utf8(text: str) -> bytes:
 
 def text_of(data: bytes) -> str:
     return data.decode("utf-8", _ERRORS)
+
+
+def split_at_zeros(data: np.ndarray) -> list[str]:
+    """Of bytes in which a zero follows each string."""
+    strings = data.tobytes().decode("utf-8", _ERRORS).split("\0")
+    del strings[-1]
+    return strings
 
 
 def as_sentence(words: Iterable[Any]) -> list[Any]:
@@ -55,6 +68,8 @@ class Strings:
         except TypeError:
             kind = next(type(item) for item in strings if not isinstance(item, str))
             raise TypeError(f"a word must be a string, not {kind.__name__}") from None
+        if len(strings) == 1:
+            return cls.of_one(data)
         starts, ends = between_zeros(data)
         if len(ends) != len(strings):  # there are none, or one holds a zero
             return cls.of_bytes(list(map(utf8, strings)))
@@ -63,12 +78,16 @@ class Strings:
     @classmethod
     def of_lists(cls, lists: Sequence[Iterable[str]]) -> tuple["Strings", np.ndarray]:
         """The strings of some sentences, and where each starts among them."""
-        strings: list[str] = []
-        starts = [0]
-        for own in lists:
-            strings += own if type(own) is list else as_sentence(own)
-            starts.append(len(strings))
-        return cls.of(strings), np.array(starts)
+        own: Any = lists
+        if not set(map(type, lists)) <= {list}:
+            own = list(map(as_sentence, lists))
+        starts = np.array([0, *accumulate(map(len, own))])
+        with suppress(TypeError):
+            data = utf8("\0".join(map("\0".join, filter(None, own))))
+            spans = between_zeros(data)
+            if len(spans[0]) == starts[-1]:
+                return cls(data, *spans), starts
+        return cls.of(list(chain.from_iterable(own))), starts  # it deals with what is unusual
 
     @classmethod
     def of_bytes(cls, strings: Sequence[bytes]) -> "Strings":
@@ -76,8 +95,12 @@ class Strings:
         return cls(b"".join(strings), edges[:-1], edges[1:])
 
     @classmethod
+    def of_one(cls, data: bytes) -> "Strings":
+        return cls(data, _ONE_START, np.array([len(data)]))
+
+    @classmethod
     def repeated(cls, string: str, n: int) -> "Strings":
-        return cls.of_bytes([utf8(string)]).take(np.zeros(n, np.int64))
+        return cls.of_one(utf8(string)).take(np.zeros(n, np.int64))
 
     def __len__(self) -> int:
         return len(self.starts if self.codes is None else self.codes)
@@ -97,8 +120,10 @@ class Strings:
     @property
     def spans(self) -> Spans:
         if self.codes is None:
-            return Spans(self.data, self.starts, self.ends)
-        return Spans(self.data, self.starts.take(self.codes), self.ends.take(self.codes))
+            return _new_tuple(Spans, (self.data, self.starts, self.ends))
+        return _new_tuple(
+            Spans, (self.data, self.starts.take(self.codes), self.ends.take(self.codes))
+        )
 
     @property
     def sizes(self) -> np.ndarray:
@@ -162,9 +187,18 @@ class Strings:
         return self.factorized()[0].tolist()
 
     def map(self, function: Callable[[str], str]) -> "Strings":
-        """Apply a Python function, once for each distinct string."""
+        """Apply a Python function; among many strings, once for each distinct one."""
+        if len(self) <= _FEW:
+            return Strings.of(list(map(function, self.tolist())))
         distinct, codes = self.factorized()
         return Strings.of(list(map(function, distinct.tolist()))).take(codes)
+
+    def escaped(self, suspects: bytes, function: Callable[[str], str]) -> "Strings":
+        """`map`, for a function that changes only strings which have one of some bytes."""
+        if self.has_few_values():
+            return Strings(*self.values.escaped(suspects, function).spans, self.codes)
+        rows = _rows_with_any(*self.spans, suspects)
+        return self.replaced(rows, self.take(rows).map(function)) if len(rows) else self
 
     def test(self, predicate: Callable[[str], object]) -> np.ndarray:
         """Which strings satisfy a Python predicate. It is asked once for each distinct string."""
@@ -185,10 +219,13 @@ class Strings:
         return join([self])
 
     def tolist(self) -> list[str]:
+        if len(self.starts) == 0:  # so that importing the package runs no kernel
+            return []
         if self.has_few_values():
             values: Any = np.fromiter(self.values.tolist(), object, len(self.starts))
             return values.take(self.codes).tolist()
-        strings = text_of(join([self, "\0"]).data).split("\0")[:-1]
+        codes = _NO_CODES if self.codes is None else self.codes
+        strings = split_at_zeros(_with_zeros(self.data, self.starts, self.ends, codes, len(self)))
         if len(strings) == len(self):
             return strings
         return [self[i] for i in range(len(self))]  # a string holds the separator
@@ -256,21 +293,18 @@ def join(parts: Sequence[Strings | str]) -> Strings:
     return _join(_merged(parts), next(len(part) for part in parts if isinstance(part, Strings)))
 
 
-def _constant(text: str) -> Strings:
-    data = utf8(text)
-    return Strings(data, _ONE_START, np.array([len(data)]))
-
-
 def _join(parts: Sequence[Strings | str], n_rows: int) -> Strings:
-    columns = [_constant(part) if isinstance(part, str) else part for part in parts]
+    if n_rows == 0:
+        return NO_STRINGS
+    columns = [Strings.of_one(utf8(part)) if isinstance(part, str) else part for part in parts]
     data = b"".join([*(column.data for column in columns), bytes(_BLOCK)])
     pieces = np.empty((len(parts), n_rows, 2), np.uint32 if len(data) < 2**32 else np.int64)
-    offset = 0
+    offset = size = 0
     for own, column in zip(pieces, columns, strict=True):
         codes = _NO_CODES if column.codes is None else column.codes
-        _place(own, offset, column.starts, column.ends, codes)
+        size += _place(own, offset, column.starts, column.ends, codes)
         offset += len(column.data)
-    joined, edges = _gather(data, pieces)
+    joined, edges = _gather(data, pieces, size)
     return Strings(joined.tobytes(), edges[:-1], edges[1:])
 
 
@@ -298,8 +332,35 @@ def between_zeros(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     return starts, ends[: n + 1].copy()
 
 
+@kernel
+def _with_zeros(
+    data: bytes, starts: np.ndarray, ends: np.ndarray, codes: np.ndarray, n: int
+) -> np.ndarray:
+    """The n strings' bytes, each with a zero after it."""
+    size = n
+    for i in range(n):
+        span = codes[i] if len(codes) else i
+        size += ends[span] - starts[span]
+    joined, at = np.empty(size + SHORT_BLOCK, np.uint8), 0
+    for i in range(n):
+        span = codes[i] if len(codes) else i
+        at = put_bytes(joined, at, data, starts[span], ends[span]) + 1
+        joined[at - 1] = 0
+    return joined[:size]
+
+
 @helper
-def _same_bytes(data: bytes, start: int, other: bytes, other_start: int, size: int) -> bool:
+def put_bytes(target: np.ndarray, at: int, data: Any, start: int, end: int) -> int:
+    """Copy a span, and return where it ends. The target needs SHORT_BLOCK spare bytes."""
+    if end - start <= SHORT_BLOCK <= len(data) - start:
+        copy_bytes(target, at, data, start, SHORT_BLOCK)
+    else:
+        copy_bytes(target, at, data, start, end - start)
+    return at + end - start
+
+
+@helper
+def same_bytes(data: bytes, start: int, other: bytes, other_start: int, size: int) -> bool:
     for at in range(0, size, 8):
         mine = leading_bytes(data, start + at, start + size)
         if mine != leading_bytes(other, other_start + at, other_start + size):
@@ -319,7 +380,7 @@ def _compare(
     same = np.empty(len(starts), np.bool_)
     for i in range(len(starts)):
         size = ends[i] - starts[i]
-        same[i] = size == other_ends[i] - other_starts[i] and _same_bytes(
+        same[i] = size == other_ends[i] - other_starts[i] and same_bytes(
             data, starts[i], other, other_starts[i], size
         )
     return same
@@ -336,21 +397,20 @@ def _hash_all(data: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 @kernel
 def _place(
     pieces: np.ndarray, offset: int, starts: np.ndarray, ends: np.ndarray, codes: np.ndarray
-) -> None:
-    """Note each row's start and size. With no codes, the last span also serves all later rows."""
+) -> int:
+    """Note each row's start and size, and sum the sizes. With no codes, one span may serve all."""
+    total = 0
     for row in range(len(pieces)):
         span = codes[row] if len(codes) else min(row, len(starts) - 1)
         pieces[row, 0], pieces[row, 1] = offset + starts[span], ends[span] - starts[span]
+        total += ends[span] - starts[span]
+    return total
 
 
 @kernel
-def _gather(data: bytes, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _gather(data: bytes, pieces: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's pieces, one after the other, and the rows' edges. `data` ends in a spare block."""
     n_parts, n_rows, _ = pieces.shape
-    total = 0
-    for part in range(n_parts):
-        for row in range(n_rows):
-            total += pieces[part, row, 1]
     joined, edges = np.empty(total + _BLOCK, np.uint8), np.empty(n_rows + 1, np.int64)
     at = edges[0] = 0
     for row in range(n_rows):
@@ -370,16 +430,53 @@ def _find_last(data: bytes, starts: np.ndarray, ends: np.ndarray, pattern: bytes
     for i in range(len(starts)):
         at = ends[i] - len(pattern)
         while at >= starts[i]:
-            if data[at] == pattern[0] and _same_bytes(data, at, pattern, 0, len(pattern)):
+            if data[at] == pattern[0] and same_bytes(data, at, pattern, 0, len(pattern)):
                 break
             at -= 1
         places[i] = max(at - starts[i], -1)
     return places
 
 
+@kernel
+def _rows_with_any(data: bytes, starts: np.ndarray, ends: np.ndarray, wanted: bytes) -> np.ndarray:
+    is_wanted, rows, n = np.zeros(256, np.bool_), np.empty(len(starts), np.int64), 0
+    for at in range(len(wanted)):
+        is_wanted[wanted[at]] = True
+    for i in range(len(starts)):
+        has_one = False
+        for at in range(starts[i], ends[i]):
+            has_one |= is_wanted[data[at]]
+        rows[n] = i
+        n += has_one
+    return rows[:n]
+
+
+@kernel
+def _print_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each is written backwards from the end of a field of one width."""
+    most = 0
+    for number in numbers:
+        most = max(most, abs(number))
+    width = 2
+    while most >= 10:
+        most, width = most // 10, width + 1
+    data = np.zeros(len(numbers) * width, np.uint8)
+    starts, ends = np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64)
+    for i in range(len(numbers)):
+        at, rest = (i + 1) * width, abs(numbers[i])
+        ends[i] = at
+        while rest or at == ends[i]:
+            at -= 1
+            data[at], rest = _ZERO + rest % 10, rest // 10
+        data[at - 1], starts[i] = _MINUS, at - (numbers[i] < 0)
+    return data, starts, ends
+
+
 def numerals(numbers: np.ndarray) -> Strings:
-    """Whole numbers, from 0 up, as text."""
+    """Whole numbers as text."""
     least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
-    if most - least > len(numbers):
-        return Strings.of(list(map(str, numbers.tolist())))
-    return Strings.of(list(map(str, range(least, most + 1)))).take(numbers - least)
+    are_close = most - least < len(numbers)
+    printed = np.arange(least, most + 1) if are_close else numbers.astype(np.int64)
+    data, starts, ends = _print_numbers(printed)
+    strings = Strings(data.tobytes(), starts, ends)
+    return strings.take(numbers - least) if are_close else strings

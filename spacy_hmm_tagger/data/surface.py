@@ -33,7 +33,7 @@ def surface_of(batch: Batch) -> Surface:
         batch.words.take(word_starts[:-1]).replaced(word_starts.searchsorted(firsts), forms),
         word_starts,
         word_starts.searchsorted(batch.sentence_starts),
-        spaces[word_starts[1:] - 1],
+        spaces[opens_token[1:]],
     )
 
 

@@ -1,7 +1,8 @@
 """Annotated words as a table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..imports import on_demand
 from .arrays import starts_of
 from .batch import Alternatives, Batch
+from .numbering import Numbering, table_columns
 from .strings import Strings, concatenate
 
 if TYPE_CHECKING:
@@ -58,8 +60,24 @@ def detail_columns(batch: Batch) -> dict[str, Column]:
 class Table:
     """A row for each word. `table["lemma"]` is a column, as a list."""
 
-    def __init__(self, parts: Sequence[Mapping[str, Column]]) -> None:
-        self._columns = {name: [part[name] for part in parts] for name in parts[0]}
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self._batches = batches
+
+    @cached_property
+    def _columns(self) -> dict[str, list[Column]]:
+        """Numbering the words waits until it is needed; many callers want only the lemmas."""
+        numbered = map(Numbering(), self._batches)
+        parts = [table_columns(batch) | detail_columns(batch) for batch in numbered]
+        return {name: [part[name] for part in parts] for name in parts[0]}
+
+    def _parts(self, name: str) -> Sequence[Column]:
+        if name == "word":
+            return [batch.words for batch in self._batches]
+        if name in self._batches[0].columns:
+            return [batch.columns[name] for batch in self._batches]
+        if name not in self._columns:
+            raise KeyError(f"there is no column {name!r}; there are {', '.join(self)}")
+        return self._columns[name]
 
     @property
     def columns(self) -> list[str]:
@@ -72,12 +90,10 @@ class Table:
         return iter(self._columns)
 
     def __len__(self) -> int:
-        return sum(map(len, self._columns["word"]))
+        return sum(map(len, self._batches))
 
     def __getitem__(self, name: str) -> list[Any]:
-        if name not in self._columns:
-            raise KeyError(f"there is no column {name!r}; there are {', '.join(self)}")
-        first, *others = self._columns[name]
+        first, *others = self._parts(name)
         values = first.tolist()
         for part in others:
             values += part.tolist()

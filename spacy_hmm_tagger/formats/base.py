@@ -7,11 +7,12 @@ from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
-from ..data.batch import Batch, Input, Origin
+from ..data.batch import Batch, Input
 from ..data.licences import Licences
 from ..data.strings import Strings
 from ..errors import FormatError, shortened
 from ..orthography.characters import SURROGATE, properties_of
+from ..urls import shown
 
 STANDARD_INPUT = "-"
 
@@ -26,6 +27,7 @@ class Reading:
     text_column: str | None = None  # where raw text is, if the user has said
     part: str = "train"  # of a treebank that is named as ud:NAME
     line_breaks: str = "auto"
+    kept: tuple[str, ...] = ()  # the columns or keys that the output copies
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,14 @@ class Source:
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path == STANDARD_INPUT else self.path
+        return "standard input" if self.path == STANDARD_INPUT else shown(self.path)
 
     def inputs(self) -> Iterator[Input]:
         for number, read in enumerate(self.format.read(self)):
             licences = read.origin.licences or ({} if number else self.licences)
-            read.origin = Origin(self.name, read.origin.original, number == 0, licences)
+            read.origin = read.origin._replace(
+                source=self.name, starts_file=number == 0, licences=licences
+            )
             yield read
 
     def batches(self) -> Iterator[Batch]:
@@ -72,6 +76,7 @@ class Writer(ABC):
     separates_xpos = False  # if so, a UPOS must not stand in for a missing tag
     keeps_encoding = False
     has_columns = False  # whether the user may choose them
+    copies_columns = False  # whether it has room for those of --keep-columns
     id_prefix = ""  # keeps its ids apart from those in the other files of a folder
 
     def __init__(self, columns: Sequence[str] | None = None) -> None:
@@ -84,7 +89,7 @@ class Writer(ABC):
         return original is not None and original.format == self.format
 
     def render(self, batch: Batch) -> Piece:
-        _, original, starts_file, _ = batch.origin
+        original, starts_file = batch.origin.original, batch.origin.starts_file
         if original and self.can_rewrite(batch):
             return Piece(original.rewrite(batch, self.columns), starts_file)
         return Piece(self.render_afresh(batch), starts_file)
@@ -116,3 +121,4 @@ class Format:
     writer: Callable[[Sequence[str] | None], Writer] | None = None
     written_as: str | None = None  # the usual output, for a format that is only read
     has_columns: bool = False  # whether --from-columns applies
+    names_columns: bool = False  # whether --keep-columns does

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from ..dictionary.forms import Forms
 from ..dictionary.packing import Lines, pack_forms
 from ..errors import FormatError, shortened
-from ..files import PathLike, refuse_url
+from ..files import PathLike
 from .base import Reading, Source
 from .lexicon import NO_LEMMA
 from .registry import FORMATS
@@ -110,7 +110,6 @@ def _in_parts(entries: Iterator[Entry]) -> Iterator[Lines]:
 def read_dictionary(
     path: PathLike, columns: Iterable[str] | str | None = None, encoding: str = "utf-8"
 ) -> Forms:
-    refuse_url(path)
     source = Source(os.fspath(path), FORMATS["tsv"], Reading(encoding, tagged=True))
     entries = _entries(source, None if columns is None else _checked_columns(columns))
     try:

@@ -15,7 +15,8 @@ from ..data.label_columns import with_checked_labels
 from ..data.labels import DETAILS
 from .base import Piece, Source, Writer
 from .conllu import CONLLU_COLUMNS
-from .spacy_docs import ATTRIBUTES, DocTable, Interner, sentence_docs
+from .spacy_docs import ATTRIBUTES, DocTable, sentence_docs
+from .spacy_strings import Interner
 from .streams import open_binary
 
 NAME = "spacy"

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled.instructions import bytes_below, count_bits, lowest
+from ..compiled.instructions import MASK_BYTES, bytes_below, count_bits, lowest
 from ..compiled.jit import helper, kernel
 from ..data.strings import Strings
-from ..orthography.spaces import line_ends, split_at_spaces
+from ..orthography.spaces import line_ends, split_at_spaces, stripped
 
 _TAB, _LINE_FEED, _RETURN = b"\t\n\r"
-_BLOCK = 64  # bytes that one instruction compares
 
 
 @helper
 def _controls(data: bytes, start: int) -> int:
     """A mask of the bytes of a block that may be separators."""
-    if start + _BLOCK <= len(data):
+    if start + MASK_BYTES <= len(data):
         return bytes_below(data, start, np.uint8(_RETURN + 1))
     mask = 0
     for at in range(start, len(data)):
@@ -28,12 +27,12 @@ def _controls(data: bytes, start: int) -> int:
 def _find_cells(data: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's start and end, and each row's first cell. One empty cell is added at the end."""
     most = 2
-    for block in range(0, len(data), _BLOCK):
+    for block in range(0, len(data), MASK_BYTES):
         most += count_bits(_controls(data, block))
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
     row_starts = np.empty(most + 1, np.int64)
     n_cells = n_rows = row_starts[0] = start = 0
-    for block in range(0, len(data), _BLOCK):
+    for block in range(0, len(data), MASK_BYTES):
         mask = _controls(data, block)
         while mask:
             at = block + lowest(mask)
@@ -92,6 +91,16 @@ class Grid:
         """A cell of each row; it is empty where the row is too short."""
         places = self.row_starts[:-1] + number
         return self.cells.take(np.where(places < self.row_starts[1:], places, len(self.cells) - 1))
+
+    def rows_like(self, cells: Sequence[str]) -> np.ndarray:
+        """The rows that start with these cells, as a repeated header does in joined files."""
+        rows = np.arange(len(self))
+        for number, cell in enumerate(cells):
+            own = stripped(self.column(number).take(rows))
+            rows = rows[own.equals(Strings.repeated(cell, len(rows)))]
+            if len(rows) == 0:
+                break
+        return rows
 
     def lines(self, first_column: int = 0) -> Strings:
         """Each row from a column on, with its separators."""

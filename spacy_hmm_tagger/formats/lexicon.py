@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from ..errors import FormatError, shortened
-from ..files import PathLike, codec_of, compression_of, refuse_url
+from ..files import PathLike, codec_of, compression_of, read_file
 from ..hmm.lexicon import ANY_TAG, Lemmas, unknown_tag
+from ..urls import shown
 from .streams import unpacking, utf8_text
 from .tabular.layout import is_header
 from .tabular.quoting import unquoted
@@ -30,14 +30,14 @@ def read_lexicon(
     path: PathLike, known_tags: Sequence[str], content: bytes | None = None
 ) -> dict[str, Lemmas]:
     """`content` is the file's, if it has been read already. A word with no tags is not limited."""
-    refuse_url(path)
-    content = Path(path).read_bytes() if content is None else content
+    content = read_file(path) if content is None else content
+    path = shown(path)
     if compression_of(path):
-        with unpacking(str(path)):
+        with unpacking(path):
             content = codec_of(path).decompress(content)
     lexicon: dict[str, Lemmas] = {}
     known = {*known_tags, ANY_TAG}
-    for number, line in enumerate(re.split(r"\r\n?|\n", utf8_text(str(path), content)), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", utf8_text(path, content)), 1):
         word, *cells = unquoted(
             [cell.strip() for cell in line.lstrip("\ufeff").strip().split("\t")]
         )
@@ -50,14 +50,10 @@ def read_lexicon(
         ):
             continue
         if not cells and len(fields := re.split(r"[,;]\s*|\s+", word)) > 1 and fields[1] in known:
-            raise FormatError.at(
-                str(path), number, f"{shortened(line)} needs a tab before its tags"
-            )
+            raise FormatError.at(path, number, f"{shortened(line)} needs a tab before its tags")
         own = lexicon.setdefault(word, {})
         for tag, lemma in (pair for cell in cells for pair in _lemmas_in(cell, known).items()):
             if tag not in known:
-                raise FormatError.at(
-                    str(path), number, unknown_tag(tag, known_tags) + _HINT * bool(own)
-                )
+                raise FormatError.at(path, number, unknown_tag(tag, known_tags) + _HINT * bool(own))
             own[tag] = lemma or own.get(tag, "")
     return lexicon

@@ -6,9 +6,12 @@ from pathlib import Path
 from ..data.batch import Batch
 from ..errors import FormatError
 from ..files import PathLike, compression_of
-from . import conllu, jsonl, lines, text, xml
+from ..urls import name_of
+from . import conllu, lines, text, xml
 from .base import Format, Source, Writer
 from .conllu_writer import ConlluWriter
+from .jsonl import reader as jsonl
+from .jsonl.writer import JsonlWriter
 from .tabular import csv, parquet, tsv, vertical
 
 
@@ -26,7 +29,9 @@ def _docbin_writer(columns: Sequence[str] | None) -> Writer:
 
 
 TEXT = Format("text", (".txt",), text.read)
-TSV = Format("tsv", (".tsv", ".tt"), tsv.read, True, tsv.TsvWriter, has_columns=True)
+TSV = Format(
+    "tsv", (".tsv", ".tt"), tsv.read, True, tsv.TsvWriter, has_columns=True, names_columns=True
+)
 DOCBIN = Format("spacy", (".spacy",), _read_docbin, True, _docbin_writer)
 FORMATS = {
     known.name: known
@@ -45,12 +50,20 @@ FORMATS = {
         ),
         Format("xml", (".xml",), xml.read, written_as="vertical"),
         Format("conll", (".conll",), tsv.read, True, has_columns=True),
-        Format("csv", (".csv",), csv.read, True, csv.CsvWriter, has_columns=True),
         Format(
-            "parquet", (".parquet",), parquet.read, True, parquet.ParquetWriter, has_columns=True
+            "csv", (".csv",), csv.read, True, csv.CsvWriter, has_columns=True, names_columns=True
+        ),
+        Format(
+            "parquet",
+            (".parquet",),
+            parquet.read,
+            True,
+            parquet.ParquetWriter,
+            has_columns=True,
+            names_columns=True,
         ),
         Format("slash", (".pos",), lines.read_slash, True, lines.SlashWriter),
-        Format("jsonl", (".jsonl",), jsonl.read, True, jsonl.JsonlWriter),
+        Format("jsonl", (".jsonl",), jsonl.read, True, JsonlWriter, names_columns=True),
         DOCBIN,
     )
 }
@@ -58,7 +71,7 @@ WRITABLE = ", ".join(name for name, known in FORMATS.items() if known.writer)
 
 
 def ending_of(path: PathLike) -> str:
-    return Path(Path(path).name.lower().removesuffix(compression_of(path))).suffix
+    return Path(name_of(path).lower().removesuffix(compression_of(path))).suffix
 
 
 def format_of(path: PathLike) -> Format | None:

@@ -3,13 +3,15 @@
 import logging
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..data.batch import Batch, Input
 from ..errors import FormatError
-from ..files import PathLike, refuse_url
+from ..files import PathLike
+from ..urls import as_local, below, facts_of, files_below, is_url, name_of, shown
 from .base import STANDARD_INPUT, Format, Reading, Source
 from .registry import FORMATS, TEXT, ending_of, format_of
 from .streams import checked_encoding
@@ -22,7 +24,7 @@ _NAMED = 3
 def report_passed_over(paths: Sequence[PathLike], why: str) -> None:
     if paths:
         count = "1 file" if len(paths) == 1 else f"{len(paths):,} files"
-        names = ", ".join(map(str, paths[:_NAMED])) + (", ..." if len(paths) > _NAMED else "")
+        names = ", ".join(map(shown, paths[:_NAMED])) + (", ..." if len(paths) > _NAMED else "")
         logging.getLogger(__name__).warning(
             "hmm-tagger: passed over %s (%s): %s", count, why, names
         )
@@ -38,24 +40,41 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from _walk(path, visited)
 
 
-def _search(folder: Path, wanted: Format | None, tagged: bool) -> list[Path]:
-    """The corpus files below a folder."""
-    everything = list(_walk(folder, set()))
-    files = [
-        path
-        for path in everything
-        if path.is_file() and not path.name.startswith(".") and not _NOTE.fullmatch(path.name)
-    ]
+def _names_below(folder: str) -> dict[str, bool]:
+    """What lies below a folder, and whether each is a regular file."""
+    if is_url(folder):
+        return dict.fromkeys(files_below(folder), True)
+    return {str(path.relative_to(folder)): path.is_file() for path in _walk(Path(folder), set())}
+
+
+def _is_corpus(name: str) -> bool:
+    """In an object store, a name such as "/etc/x" could lead out of the output's folder."""
+    path = Path(name)
+    is_hidden = path.anchor or any(part.startswith(".") for part in path.parts)
+    return not is_hidden and not _NOTE.fullmatch(path.name)
+
+
+def _search(folder: str, wanted: Format | None, tagged: bool) -> list[str]:
+    """The names of the corpus files below a folder."""
+    everything = _names_below(folder)
+    files = [name for name, is_file in everything.items() if is_file and _is_corpus(name)]
     if wanted:
-        found = [path for path in files if format_of(path) is wanted] or files
+        found = [name for name in files if format_of(name) is wanted] or files
     else:
-        found = [p for p in files if (known := format_of(p)) and (known.has_tags or not tagged)]
+        found = [n for n in files if (known := format_of(n)) and (known.has_tags or not tagged)]
     if not found:
         cause = "no file here has a known ending; name their format with --from"
-        raise FormatError.at(str(folder), 0, cause)
-    others = sorted(set(everything) - set(found))
+        raise FormatError.at(shown(folder), 0, cause)
+    others = [below(folder, name) for name in sorted(everything.keys() - found)]
     report_passed_over(others, "hidden, a README or licence, or of another format")
     return found
+
+
+def _is_folder(path: str) -> bool:
+    """It raises for a missing file, so that this is named before any work is done."""
+    if is_url(path):
+        return bool(facts_of(path)["type"] == "directory")
+    return stat.S_ISDIR(os.stat(path).st_mode)
 
 
 def find_sources(
@@ -73,7 +92,7 @@ def find_sources(
         known = wanted or (TEXT if path == STANDARD_INPUT else format_of(path))
         if known is None:
             cause = f"the ending {ending_of(path)!r} names no format"
-            raise FormatError.at(path, 0, f"{cause}; give one with --from ({usable})")
+            raise FormatError.at(shown(path), 0, f"{cause}; give one with --from ({usable})")
         source = Source(path, known, reading, relative, folder)
         if reading.tagged and not known.has_tags:
             cause = f"tags are needed, and the format {known.name} has none"
@@ -81,8 +100,7 @@ def find_sources(
         return source
 
     sources = []
-    for given in [os.fspath(path) for path in paths] or [STANDARD_INPUT]:
-        refuse_url(given)
+    for given in [as_local(os.fspath(path)) for path in paths] or [STANDARD_INPUT]:
         if given == STANDARD_INPUT:
             sources.append(source_of(given, "stdin"))
         elif names_treebank(given):
@@ -91,12 +109,11 @@ def find_sources(
                 Source(str(p), FORMATS["conllu"], reading, p.name, licences=treebank.licences)
                 for p in treebank.files(reading.part)
             )
-        elif Path(given).is_dir():
-            files = _search(Path(given), wanted, reading.tagged)
-            sources.extend(source_of(str(p), str(p.relative_to(given)), given) for p in files)
+        elif _is_folder(given):
+            names = _search(given, wanted, reading.tagged)
+            sources.extend(source_of(below(given, name), name, given) for name in names)
         else:
-            os.stat(given)  # a missing file is named before any work is done
-            sources.append(source_of(given, Path(given).name))
+            sources.append(source_of(given, name_of(given)))
     return sources
 
 

@@ -1,25 +1,24 @@
 """Moves words out of spaCy's Docs into a batch, and a batch's columns into Docs."""
 
-from collections import deque
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any
 
 import numpy as np
-from spacy.parts_of_speech import IDS
-from spacy.tokens import Doc, MorphAnalysis, Token
+from spacy.attrs import LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..compiled.hashing import factorize
-from ..data.arrays import owners_of, spans
+from ..data.arrays import owners_of, spans, starts_of
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Origin
-from ..data.labels import DETAILS, cleaned
+from ..data.labels import DETAILS
 from ..data.licences import all_licences, are_licences
-from ..data.strings import Strings, either, join, join_runs, numerals, scattered
+from ..data.strings import Strings, join, join_runs, numerals
 from ..data.surface import spelled_out
 from ..orthography.characters import SEPARATOR, VISIBLE, properties_of
-from ..orthography.quotes import straight_quotes
+from .spacy_strings import Interner
 
 # Keys of Doc.user_data, for what a treebank has and a Doc has no place for.
 MULTIWORDS = "multiword_tokens"  # the (first, stop, form) of each
@@ -27,55 +26,19 @@ OPENS = "opens"  # "paragraph" or "document", if the Doc's first sentence opens 
 LICENCES = "data_licences"  # in the first Doc of a treebank
 _OPENINGS = {"paragraph": PARAGRAPH, "document": DOCUMENT}
 
-# spaCy's arrays take names sooner than ids.
-ATTRIBUTES = {name: name.upper() for name in ("tag", "pos", "morph", "lemma")}
-_ORTH, _SENT_START = range(2)
-_READ = ["ORTH", "SENT_START", *ATTRIBUTES.values()]
+ATTRIBUTES = {"tag": TAG, "pos": POS, "morph": MORPH, "lemma": LEMMA}
+_ORTH, _SPACY, _SENT_START = range(3)
+_READ = [ORTH, SPACY, SENT_START, *ATTRIBUTES.values()]
 _PLACES = {name: _READ.index(attribute) for name, attribute in ATTRIBUTES.items()}
 _OF_WHITESPACE = {"tag": "_SP", "pos": "SPACE", "morph": "_"}
-_MANY_WORDS = 500
+_MANY_WORDS, _NO_ROWS = 500, np.zeros(0, np.int64)
+_AFTER = Strings.of_bytes([b"", b" "])  # by a token's SPACY
 _MAX_ID_DIGITS = 9
-# from_array would parse each token's features again, at several times the cost.
-_set_morph: Callable[[Token, MorphAnalysis], None] = vars(Token)["morph"].__set__
 
 
 def _factorized(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     firsts, codes = factorize(numbers.astype(np.int64))
     return numbers[firsts], codes
-
-
-class Interner:
-    """Turns columns into what a vocabulary holds: ids, or for features MorphAnalysis objects.
-
-    It remembers the result for `constants`, the values that a model's columns refer to.
-    """
-
-    def __init__(self, vocab: Vocab, constants: Mapping[str, Strings] | None = None) -> None:
-        self.vocab: Any = vocab
-        self._constants = constants or {}
-        self._kept: dict[str, np.ndarray] = {}
-
-    def values(self, name: str, values: Sequence[str]) -> np.ndarray:
-        if name == "lemma":
-            return np.fromiter(map(self.vocab.strings.add, values), np.uint64, len(values))
-        values = list(map(cleaned, values))
-        if name == "morph":
-            analyses = {value: MorphAnalysis(self.vocab, value or "_") for value in set(values)}
-            return np.fromiter(map(analyses.__getitem__, values), object, len(values))
-        if name == "pos":
-            return np.array([IDS[value.upper()] for value in values], np.uint64)
-        ids = (self.vocab.strings.add(tag, allow_transient=False) if tag else 0 for tag in values)
-        return np.fromiter(ids, np.uint64, len(values))
-
-    def column(self, name: str, column: Strings) -> np.ndarray:
-        is_constant = name in self._constants and column.starts is self._constants[name].starts
-        # In a memory zone, a tag such as "," may be there already as a transient word.
-        if is_constant and name not in self._kept and not self.vocab.in_memory_zone:
-            self._kept[name] = self.values(name, column.values.tolist())
-        if is_constant and name in self._kept:
-            return self._kept[name][column.codes]
-        distinct, codes = column.factorized()
-        return self.values(name, distinct.tolist())[codes]
 
 
 class DocTable:
@@ -86,16 +49,15 @@ class DocTable:
         self._strings: Any = docs[0].vocab.strings
         self.rows = self._read(_READ)
         self.doc_starts = [0, *accumulate(map(len, docs))]
-        self._words, self.word_rows = self._texts(self.rows[:, _ORTH]), np.arange(len(self.rows))
-        properties = properties_of(self._words)
-        self._is_space = properties & VISIBLE == 0  # a zero-width space is one too
-        self.has_parted_words = bool(
-            (properties & (VISIBLE | SEPARATOR) == VISIBLE | SEPARATOR).any()
-        )
-        self._has_whitespace = skip_whitespace and np.count_nonzero(self._is_space) > 0
+        self._tokens = self._words = self._texts(self.rows[:, _ORTH])
+        properties = properties_of(self._tokens) & VISIBLE + SEPARATOR
+        self._is_space = properties < VISIBLE  # a zero-width space is one too
+        self.has_parted_words = VISIBLE + SEPARATOR in properties.tobytes()
+        self._space_rows = self._is_space.nonzero()[0] if skip_whitespace else _NO_ROWS
+        self._has_whitespace, self.word_rows = len(self._space_rows) > 0, np.arange(len(self.rows))
         if self._has_whitespace:
-            self.word_rows = np.flatnonzero(~self._is_space)
-            self._words = self._words.take(self.word_rows)
+            self.word_rows = (~self._is_space).nonzero()[0]
+            self._words = self._tokens.take(self.word_rows)
 
     def _read(self, attributes: Any) -> np.ndarray:
         arrays = [doc.to_array(attributes) for doc in self.docs]
@@ -118,19 +80,21 @@ class DocTable:
 
     def batch(self, columns: Collection[str] = ()) -> Batch:
         """The words and sentences, with those of the named columns that any word fills."""
-        rows = self.rows[self.word_rows] if self._has_whitespace else self.rows
         marked = (self.rows[:, _SENT_START] == 1).nonzero()[0].tolist()
         starts, doc_starts = np.array(sorted({*self.doc_starts, *marked})), self.doc_starts
         if self._has_whitespace:  # which passes a sentence start on to the next word
             starts = np.unique(self.word_rows.searchsorted(starts))
             doc_starts = self.word_rows.searchsorted(doc_starts).tolist()
-        filled = [name for name in columns if np.count_nonzero(rows[:, _PLACES[name]])]
-        return Batch(
-            self._words,
-            starts,
-            {name: self._texts(rows[:, _PLACES[name]]) for name in filled},
-            record_starts=starts.searchsorted(doc_starts),
-        )
+        ids = {name: self._of_words(self.rows[:, _PLACES[name]]) for name in columns}
+        filled = {name: self._texts(own) for name, own in ids.items() if np.count_nonzero(own)}
+        is_spaced = self.rows[:, _SPACY] != 0
+        if self._has_whitespace:
+            is_spaced[:-1] |= self._is_space[1:]
+        spaces, records = self._of_words(is_spaced), starts.searchsorted(doc_starts)
+        return Batch(self._words, starts, filled, spaces=spaces, record_starts=records)
+
+    def _of_words(self, by_token: np.ndarray) -> np.ndarray:
+        return by_token[self.word_rows] if self._has_whitespace else by_token
 
     def corpus(self) -> Batch:
         """`batch`, with all else that a treebank would have: trees, spacing and paragraphs."""
@@ -144,52 +108,38 @@ class DocTable:
         return replace(
             batch,
             columns=columns,
-            spaces=self._spaces() if has_spaces else None,
+            spaces=batch.spaces if has_spaces else None,
             multiwords=self._multiwords(batch),
             openings=self._openings(batch),
             origin=Origin(licences=all_licences(filter(are_licences, stated))),
         )
 
-    def _spaces(self) -> np.ndarray:
-        return self._word_spaces(self._read("SPACY") != 0)
-
-    def _word_spaces(self, is_spaced: np.ndarray) -> np.ndarray:
-        """From each token's own trailing space, and the whitespace tokens."""
-        return (is_spaced | np.append(self._is_space[1:], False))[self.word_rows]
-
-    def with_spacing_of_quotes(self, batch: Batch) -> Batch:
-        """Spacing is slow to read, so it is right only in the Docs that have a quotation mark."""
-        rows = self.word_rows[straight_quotes(batch.words)]
-        if len(rows) == 0:
-            return batch
-        is_spaced = np.ones(len(self.rows), bool)
-        for doc in set((np.searchsorted(self.doc_starts, rows, "right") - 1).tolist()):
-            is_spaced[slice(*self.doc_starts[doc : doc + 2])] = self.docs[doc].to_array(["SPACY"])
-        return replace(batch, spaces=self._word_spaces(is_spaced))
-
     def as_written(self, batch: Batch) -> tuple[Batch, Strings]:
-        """With its spacing, and a sentence after each blank line; and what follows each word."""
+        """With a sentence after each blank line; and what follows each word."""
+        after = _AFTER.take(self._of_words(self.rows[:, _SPACY]))
+        if not self._has_whitespace:
+            return batch, after
         starts = np.union1d(batch.sentence_starts, self._paragraph_starts())
         records = starts.searchsorted(batch.sentence_starts[batch.record_starts])
-        is_spaced = self._read("SPACY") != 0
-        after = either(is_spaced, " ", "")
-        if self._has_whitespace:
-            spaces = np.flatnonzero(self._is_space)
-            own = scattered(len(self.rows), spaces, self._texts(self.rows[spaces, _ORTH]))
-            after = join_runs(join([own, after]), np.append(self.word_rows, len(self.rows)))
-        spaced = self._word_spaces(is_spaced)
-        return replace(batch, sentence_starts=starts, record_starts=records, spaces=spaced), after
+        # Only the words before whitespace tokens, and those tokens, need joining.
+        words = np.unique(self.word_rows.searchsorted(self._space_rows) - 1)
+        words = words[words >= 0]
+        firsts = self.word_rows[words]
+        sizes = np.append(self.word_rows, len(self.rows))[words + 1] - firsts
+        rows = spans(firsts, sizes)
+        data, token_starts, token_ends = self._tokens.take(rows).spans
+        own = Strings(data, np.where(self._is_space[rows], token_starts, token_ends), token_ends)
+        runs = join_runs(join([own, _AFTER.take(self.rows[rows, _SPACY])]), starts_of(sizes))
+        batch = replace(batch, sentence_starts=starts, record_starts=records)
+        return batch, after.replaced(words, runs)
 
     def _paragraph_starts(self) -> np.ndarray:
-        if not self._has_whitespace:
-            return np.zeros(0, np.int64)
-        spaces = np.flatnonzero(self._is_space)
-        is_blank_line = self._texts(self.rows[spaces, _ORTH]).test(lambda s: s.count("\n") > 1)
-        return self.word_rows.searchsorted(spaces[is_blank_line])
+        is_blank_line = self._tokens.take(self._space_rows).test(lambda s: s.count("\n") > 1)
+        return self.word_rows.searchsorted(self._space_rows[is_blank_line])
 
     def has_sentence_marks(self) -> np.ndarray:
         """By word: whether it is known already to start a sentence, or not to."""
-        return self.rows[self.word_rows, _SENT_START] != 0
+        return self._of_words(self.rows[:, _SENT_START]) != 0
 
     def forget_sentences(self) -> None:
         self.rows[:, _SENT_START] = 0
@@ -197,8 +147,9 @@ class DocTable:
     def _sentence_marks(self, batch: Batch) -> np.ndarray:
         """SENT_START by token. Whitespace ends a sentence, unless it opens the Doc."""
         marks = np.full(len(self.rows) + 1, -1)
-        marks[np.append(self.word_rows, -1)[batch.sentence_starts]] = 1
-        marks[np.append(self.word_rows, -1)[self.word_rows.searchsorted(self.doc_starts)]] = -1
+        marks[self.word_rows[batch.sentence_starts[:-1]]] = 1
+        if self._has_whitespace:
+            marks[np.append(self.word_rows, -1)[self.word_rows.searchsorted(self.doc_starts)]] = -1
         marks[self.doc_starts] = 1
         return marks[:-1].view(np.uint64)
 
@@ -236,38 +187,45 @@ class DocTable:
         np.maximum.at(openings, batch.record_starts[:-1], marks)
         return openings[:-1]
 
-    def _with_whitespace(self, name: str, values: np.ndarray, interner: Interner) -> np.ndarray:
-        """Spread the words' values over all the rows."""
+    def _values(self, name: str, column: Strings, interner: Interner) -> list[Any]:
+        """The words' values, spread over all the rows. What whitespace has already stays."""
+        values = interner.column(name, column)
         if not self._has_whitespace:
-            return values
-        spread = self.rows[:, _ORTH].astype(values.dtype)  # as its lemma
+            return values.tolist()
+        spread = np.empty(len(self.rows), values.dtype)
+        spread[self.word_rows], rows = values, self._space_rows
         if name in _OF_WHITESPACE:
-            spread = interner.values(name, [_OF_WHITESPACE[name]]).repeat(len(self.rows))
-        if name != "morph":  # what whitespace has already stays
-            spread = np.where(self.rows[:, _PLACES[name]] != 0, self.rows[:, _PLACES[name]], spread)
-        spread[self.word_rows] = values
-        return spread
+            spread[rows] = interner.column(name, Strings.of([_OF_WHITESPACE[name]]))
+        else:
+            spread[rows] = self.rows[rows, _ORTH]  # as its lemma
+        if name != "morph":
+            rows = rows[self.rows[rows, _PLACES[name]] != 0]
+            spread[rows] = self.rows[rows, _PLACES[name]]
+        return spread.tolist()
 
     def write(
         self, batch: Batch, names: Collection[str], interner: Interner, sentences: bool = False
     ) -> None:
         """Set some of the batch's columns on the tokens, and its details as their extensions."""
-        values = {
-            name: self._with_whitespace(name, interner.column(name, batch.columns[name]), interner)
-            for name in names
-        }
+        values = {name: self._values(name, batch.columns[name], interner) for name in names}
+        # This is quicker than from_array, which would parse each token's features again.
+        tokens, columns = (
+            chain.from_iterable(self.docs),
+            (values.get(n, repeat(None)) for n in ATTRIBUTES),
+        )
+        for token, tag, pos, morph, lemma in zip(tokens, *columns, strict=False):
+            if tag is not None:
+                token.tag = tag
+            if pos is not None:
+                token.pos = pos
+            if morph is not None:
+                token.morph = morph
+            if lemma is not None:
+                token.lemma = lemma
         if sentences:
-            values["sent_start"] = self._sentence_marks(batch)
-        morphs = values.pop("morph").tolist() if "morph" in values else None
-        written: list[int | str] = [name.upper() for name in values]
-        ids: Any = np.empty((len(self.rows), len(values)), np.uint64)
-        for place, column in enumerate(values.values()):
-            ids[:, place] = column
-        if written:
+            marks: Any = self._sentence_marks(batch)
             for doc, (first, stop) in zip(self.docs, pairwise(self.doc_starts), strict=True):
-                doc.from_array(written, ids[first:stop])
-        if morphs:
-            deque(map(_set_morph, chain.from_iterable(self.docs), morphs), 0)
+                doc.from_array([SENT_START], marks[first:stop])
         if batch.details:
             self._write_details(batch)
 

@@ -11,7 +11,8 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from ..errors import FormatError
-from ..files import codec_of, compression_of
+from ..files import codec_of, compression_of, open_file
+from ..urls import is_url
 from .base import STANDARD_INPUT, Source
 from .pipes import has_more, watched
 
@@ -75,7 +76,8 @@ def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
         if source.path == STANDARD_INPUT:
             stream = _standard_input()
         else:
-            stream = watched(stack.enter_context(open(source.path, "rb")))
+            stream = stack.enter_context(open_file(source.path))
+            stream = stream if is_url(source.path) else watched(stream)
         if compression_of(source.path):
             stream = stack.enter_context(codec_of(source.path).open(stream))
         yield stream

@@ -72,7 +72,7 @@ class _Cutter:
             return AFTER_LINE(data) or likely_end(data)
         if end or len(data) <= _LONG_PARAGRAPH:
             return end
-        starts, ends, kinds = find_breaks(self._around(data, len(data)))
+        starts, ends, kinds = find_breaks(self._around(data, len(data))).T
         ends = ends[(kinds == AS_END) & (ends < len(data) - _MARGIN)]
         return AFTER_LINE(data[: ends[-1] + 1]) if len(ends) else likely_end(data[:-_MARGIN])
 
@@ -130,7 +130,7 @@ def _as_empty(value: object) -> str:
 
 def texts_in(texts: Any) -> Iterable[Any]:
     """From one text, or from a list or a column of them."""
-    if isinstance(texts, str | None):
+    if isinstance(texts, str) or texts is None:
         return [texts]
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
         raise TypeError("annotate takes a text or a column of texts, not a whole table")

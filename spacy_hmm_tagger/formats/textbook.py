@@ -1,10 +1,10 @@
 """A textbook model's tables, as JSON or YAML."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from ..errors import FormatError
+from ..files import read_file
 from ..imports import on_demand
 from .streams import utf8_text
 
@@ -13,7 +13,7 @@ _NEEDED = {"start", "transitions", "emissions"}
 
 
 def read_tables(path: str) -> dict[str, Any]:
-    text = utf8_text(path, Path(path).read_bytes())
+    text = utf8_text(path, read_file(path))
     try:
         tables = (
             json.loads(text)

@@ -15,10 +15,12 @@ from typing import NamedTuple
 
 import platformdirs
 
+from ..compiled.cache import make_private_folder
 from ..data.licences import Licences
 from ..errors import FormatError
 from ..files import PathLike
 from ..imports import on_demand
+from ..urls import name_of
 from .base import Source
 from .languages import USUAL
 
@@ -125,7 +127,7 @@ def fetch_treebank(given: PathLike) -> Treebank:
     treebank = Treebank(name, cache / f"UD_{name}")
     if treebank.folder.is_dir():
         return treebank
-    cache.mkdir(parents=True, exist_ok=True)
+    make_private_folder(cache)
     with tempfile.TemporaryDirectory(prefix=".", dir=cache) as scratch:
         archive, draft = Path(scratch, "archive"), Path(scratch, "draft")
         _download(treebank.name, archive)
@@ -152,6 +154,6 @@ def show_licences(sources: Iterable[Source]) -> None:
 
 def language_of(sources: Iterable[Source]) -> str:
     """The one that all the names of UD's files give, as fr_sequoia-ud-train.conllu does; or xx."""
-    matches = (_PART.match(Path(source.path).name) for source in sources)
+    matches = (_PART.match(name_of(source.path)) for source in sources)
     langs = {match[1] for match in matches if match}
     return langs.pop() if len(langs) == 1 else "xx"

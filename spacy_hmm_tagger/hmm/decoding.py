@@ -111,13 +111,6 @@ class Decoding:
         return lattice
 
     def best_labels(self) -> np.ndarray:
-        """Each word's label on the best path, where nothing else will be asked."""
-        if (
-            self._is_pruned
-            and not self._is_constrained
-            and isinstance(self._tables, LexicalisedTables)
-        ):
-            return self._tables.best_labels(self.words, self.batch.sentence_starts)
         return self.best_path()[0]
 
     def best_path(self) -> tuple[np.ndarray, np.ndarray]:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..compiled.handles import Handle, handle_of
 from ..data.arrays import gathered, starts_of
 from ..data.labels import Label
-from ..data.strings import Strings, utf8
+from ..data.strings import Strings
 from .candidates import LIST_BLOCK, MAX_LISTED
 from .coarse import coarse_model
 from .emissions import Candidates, TagDictionary, find_candidates, read_tokens
-from .lattice.one_call import ONE_SENTENCE, Handle, KernelTables, best_labels, handle_of
+from .lattice.one_call import ONE_SENTENCE, KernelTables, best_labels
 from .lattice.pruning import prune
 from .listings import build_listings
 from .memo import MEMO_WORDS, ListMemo, new_list_memo
@@ -59,26 +60,23 @@ class LexicalisedTables(Tables):
         self.transitions = self.kernel_tables.transitions
         self._threads = threading.local()
 
-    def _workspace(self, n_words: int) -> tuple[ListMemo, Handle]:
+    def _workspace(self, n_words: int = 0) -> Handle[tuple[KernelTables, ListMemo]]:
         """This thread's. It is larger than usual only for as long as so many words need that."""
-        size = max(n_words, MEMO_WORDS)
-        workspace = getattr(self._threads, "workspace", None)
-        if workspace is None or len(workspace[0].starts) != size + 1:
-            memo = new_list_memo(size)
-            workspace = memo, handle_of(self.kernel_tables, memo)
-            self._threads.workspace = workspace
-        return workspace
+        size, own = n_words if n_words > MEMO_WORDS else MEMO_WORDS, self._threads.__dict__
+        if own.get("size") != size:
+            own.update(size=size, handle=handle_of((self.kernel_tables, new_list_memo(size))))
+        return own["handle"]
 
     def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
         vocabulary, unknown, dictionary, *_ = self.kernel_tables
-        memo = self._workspace(len(words))[0]
+        memo = self._workspace(len(words)).value[1]
         return read_tokens(*words.spans, sentence_starts, vocabulary, unknown, dictionary, memo)
 
     def candidates(
         self, tokens: np.ndarray, sentence_starts: np.ndarray, wants_all: np.ndarray
     ) -> Candidates:
         dictionary, coarse = self.kernel_tables.dictionary, self.kernel_tables.coarse
-        memo = self._workspace(len(tokens))[0]
+        memo = self._workspace(len(tokens)).value[1]
         return find_candidates(tokens, sentence_starts, wants_all, dictionary, coarse, memo)
 
     def prune(
@@ -90,13 +88,13 @@ class LexicalisedTables(Tables):
         return prune(self.kernel_tables.coarse, beam, sentence_starts, starts, states, log_shares)
 
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
-        """Candidates, pruning and Viterbi at once."""
-        return best_labels(self._workspace(len(words))[1], BEAM, *words.spans, sentence_starts)
+        """Candidates, pruning and Viterbi at once. No sentence may be longer than the memo."""
+        data, starts, ends = words.spans
+        return best_labels(self._workspace(), BEAM, data, starts, ends, sentence_starts)
 
-    def sentence_labels(self, words: list[str]) -> list[int]:
-        """`best_labels` for one sentence. If its words need more care, their number is wrong."""
-        handle, data = self._workspace(len(words))[1], utf8("\0".join(words))
-        return best_labels(handle, BEAM, data, *ONE_SENTENCE).tolist()
+    def sentence_labels(self, data: bytes) -> np.ndarray:
+        """Of the words between zeros. If they need more care, the labels' number is wrong."""
+        return best_labels(self._workspace(), BEAM, data, *ONE_SENTENCE)
 
     def seen_pairs(self) -> SeenPairs:
         entries = self.kernel_tables.vocabulary.entries

@@ -76,8 +76,7 @@ class Lexicon:
         self, words: Strings, labels: np.ndarray, label_tags: Sequence[str], lemmas: Strings
     ) -> Strings:
         """Put the listed lemmas in place of the model's."""
-        if self._index is None or not self.has_lemmas:
-            return lemmas
+        assert self._index is not None
         listed = self._index.find(normalised(words))
         rows = np.flatnonzero(self._has_lemma[listed])
         pairs, codes = np.unique(listed[rows] * len(label_tags) + labels[rows], return_inverse=True)

@@ -47,7 +47,8 @@ class Tagger:
         }
         self.label_tags = list(values["tag"])
         self.tags = tuple(sorted(set(values["tag"][1:])))
-        self.label_tag = np.array(self.tags, object).searchsorted(np.array(self.label_tags, object))
+        self.tag_objects = np.array(self.label_tags, object)  # by label
+        self.label_tag = np.array(self.tags, object).searchsorted(self.tag_objects)
         self.state_tag = self.label_tag[self.tables.transitions.state_label]
         self.lexicon = Lexicon({}, self.tags)
 
@@ -76,8 +77,15 @@ class Tagger:
     def constrainer(self) -> Constrainer:
         return Constrainer(self.labels, self.tables, self.lexicon)
 
+    @cached_property
+    def plain_tables(self) -> LexicalisedTables | None:
+        """The tables, if one kernel can go from words to labels with them alone."""
+        is_free = not self.lexicon.tag_sets
+        return self.tables if is_free and isinstance(self.tables, LexicalisedTables) else None
+
     def with_lexicon(self, entries: Entries) -> "Tagger":
         tagger = copy.copy(self)
         tagger.lexicon = Lexicon(entries, self.tags)
-        vars(tagger).pop("constrainer", None)
+        for name in ("constrainer", "plain_tables"):
+            vars(tagger).pop(name, None)
         return tagger

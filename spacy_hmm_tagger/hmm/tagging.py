@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..data.arrays import owners_of, starts_of
 from ..data.batch import BATCH_WORDS, Alternatives, Batch
 from ..data.strings import Strings, concatenate
+from ..orthography.normalising import normalised
 from .decoding import Search, decodings
 from .tagger import Tagger
 
@@ -54,13 +56,49 @@ def _constraining(tagger: Tagger, batch: Batch) -> Batch:
 
 def _in_pieces(batch: Batch) -> Batch:
     """With a boundary after each BATCH_WORDS of one sequence, so that memory stays flat."""
-    if len(batch) <= BATCH_WORDS:
+    if batch.sentence_starts[-1] <= BATCH_WORDS:
         return batch
     firsts, stops = batch.sentence_starts[:-1], batch.sentence_starts[1:]
     long = np.flatnonzero(stops - firsts > BATCH_WORDS)
     cuts = [np.arange(firsts[s], stops[s], BATCH_WORDS) for s in long]
     starts = np.unique(np.concatenate([batch.sentence_starts, *cuts]))
     return replace(batch, sentence_starts=starts, openings=None)
+
+
+def best_labels(tagger: Tagger, given: Batch, exact: bool = False) -> np.ndarray:
+    """Each word's label on the best path, around those in the batch's columns."""
+    if tagger.plain_tables and not exact and not given.columns:
+        starts = _in_pieces(given).sentence_starts
+        return tagger.plain_tables.best_labels(normalised(given.words), starts)
+    parts = decodings(tagger, _within_limits(tagger, given, exact), Search.of(exact))
+    return np.concatenate([part.best_labels() for part in parts])
+
+
+def _within_limits(tagger: Tagger, batch: Batch, exact: bool) -> Batch:
+    return batch if exact or tagger.about.variant == "textbook" else _in_pieces(batch)
+
+
+def _labels_and_details(
+    tagger: Tagger, given: Batch, details: Collection[str], exact: bool
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """With the alternatives in place of the confidence."""
+    labels, posteriors, unseen, log_likelihoods = [], [], [], []
+    given = _within_limits(tagger, given, exact or "log_likelihood" in details)
+    for part in decodings(tagger, given, Search.of(exact)):
+        labels.append(part.best_path()[0])
+        part = part.widened()
+        if "confidence" in details or "alternatives" in details:
+            posteriors.append(part.tag_posteriors())
+        if "unseen" in details:
+            unseen.append(part.tokens["form"] < 0)
+        if "log_likelihood" in details:
+            log_likelihoods.append(part.log_likelihoods())
+    found: dict[str, Any] = {"alternatives": _joined(posteriors)} if posteriors else {}
+    if unseen:
+        found["unseen"] = np.concatenate(unseen)
+    if log_likelihoods:
+        found["log_likelihood"] = np.concatenate(log_likelihoods)
+    return np.concatenate(labels), found
 
 
 def tag(
@@ -75,38 +113,18 @@ def tag(
 
     With `keep`, the values that it has stay, and the other words are decoded around them.
     """
-    needs_posteriors = "confidence" in details or "alternatives" in details
-    labels, posteriors, unseen, log_likelihoods = [], [], [], []
-    given = _constraining(tagger, batch) if keep else batch.bare()
-    if not exact and "log_likelihood" not in details and tagger.about.variant != "textbook":
-        given = _in_pieces(given)
-    for part in decodings(tagger, given, Search.of(exact)):
-        labels.append(part.best_path()[0] if details else part.best_labels())
-        part = part.widened() if details else part
-        if needs_posteriors:
-            posteriors.append(part.tag_posteriors())
-        if "unseen" in details:
-            unseen.append(part.tokens["form"] < 0)
-        if "log_likelihood" in details:
-            log_likelihoods.append(part.log_likelihoods())
-
-    chosen = labels[0] if len(labels) == 1 else np.concatenate(labels)
-    predicted = {name: values.take(chosen) for name, values in tagger.label_columns.items()}
+    given, tagged = _constraining(tagger, batch) if keep else batch.bare(), batch.copy()
+    if details:
+        labels, found = _labels_and_details(tagger, given, details, exact)
+    else:
+        labels, found = best_labels(tagger, given, exact), {}
+    predicted = {name: values.take(labels) for name, values in tagger.label_columns.items()}
     if keep:
         predicted = keep_given(batch, predicted)
-    found: dict[str, np.ndarray | Alternatives] = {}
-    if needs_posteriors:
-        found["alternatives"] = alternatives = _joined(posteriors)
-        found["confidence"] = _confidence(alternatives, predicted["tag"])
-    if unseen:
-        found["unseen"] = np.concatenate(unseen)
-    if log_likelihoods:
-        found["log_likelihood"] = np.concatenate(log_likelihoods)
+    if "confidence" in details:
+        found["confidence"] = _confidence(found["alternatives"], predicted["tag"])
     if columns is not None:
         predicted = {name: values for name, values in predicted.items() if name in columns}
-    return replace(
-        batch,
-        labels=chosen,
-        columns={**batch.columns, **predicted},
-        details={name: found[name] for name in details},
-    )
+    tagged.labels, tagged.columns = labels, {**batch.columns, **predicted}
+    tagged.details = found and {name: found[name] for name in details}
+    return tagged

@@ -12,6 +12,7 @@ from ..data.counting import sum_as_they_come
 from ..formats.base import STANDARD_INPUT, Source
 from ..imports import on_demand
 from ..model.counts import Counts, count
+from ..urls import is_url
 from .tagging import Job
 from .targets import Target
 from .writing import write_all
@@ -27,7 +28,7 @@ def _connect(address: str, sources: Sequence[Source]) -> "Client":
 
 
 def _absolute(path: str | None) -> str:
-    return str(Path(str(path)).absolute())
+    return str(path if is_url(str(path)) else Path(str(path)).absolute())
 
 
 def _for_workers(target: Target) -> Target:
@@ -56,6 +57,7 @@ def tag_files(address: str, job: Job, targets: Sequence[Target]) -> list[str]:
     if any(target.is_stream or len(target.sources) > 1 for target in targets):
         raise ValueError("with --scheduler, each input gets its own output; name a folder with -o")
     # A killed worker leaves its draft behind, so the drafts share a folder that goes at the end.
+    # The draft for a URL lies in its worker's temporary folder instead.
     scratch = Path(_absolute(targets[0].path)).parent / f".hmm-tagger-{uuid.uuid4().hex}"
     failures: list[str] = []
     with _connect(address, [target.sources[0] for target in targets]) as client:
@@ -64,7 +66,7 @@ def tag_files(address: str, job: Job, targets: Sequence[Target]) -> list[str]:
         futures = {}
         for target in map(_for_workers, targets):
             future = client.submit(_tag_file, shared, target, scratch, pure=False)
-            futures[future] = target.sources[0].path
+            futures[future] = target.sources[0].name
         try:
             list(_finished(futures, failures))
         finally:
@@ -85,6 +87,6 @@ def count_files(
         futures = {}
         for source in sources:
             source = replace(source, path=_absolute(source.path))
-            futures[client.submit(_count_file, source, columns, pure=False)] = source.path
+            futures[client.submit(_count_file, source, columns, pure=False)] = source.name
         counts = sum_as_they_come(_finished(futures, failures), Counts.sum)
     return counts, sorted(failures)

@@ -5,15 +5,16 @@
 - if it is the corpus being read, and every byte of it stays but its empty cells.
 """
 
-import filecmp
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO, NoReturn, cast
 
 from ..errors import FormatError
-from ..files import head_of, refuse_url
+from ..files import head_of, is_folder, open_file
 from ..formats.base import Source
 from ..formats.registry import TEXT
 from ..formats.streams import open_binary, unpacking
@@ -21,8 +22,10 @@ from ..model.counts_file import counts_path
 from ..reports.page import REPORT_MARK
 from ..reports.picture import PICTURE_MARK
 from ..storage.envelope import COUNTS, is_of_kind
+from ..urls import is_url, require_writable, shown, version_of
 from .targets import Target, identity, source_identity
 
+_BLOCK_BYTES = 2**20
 _RECOGNISERS: dict[str, Callable[[bytes], bool]] = {
     "model": is_of_kind,
     "file of counts": lambda head: is_of_kind(head, COUNTS),
@@ -32,19 +35,19 @@ _RECOGNISERS: dict[str, Callable[[bytes], bool]] = {
 
 
 def _refuse(path: str | None, cause: str) -> NoReturn:
-    name = path or "standard output"
+    name = shown(path or "standard output")
     raise ValueError(f"{name}: {cause}; choose another output, or pass --force")
 
 
 def check_file(path: str, kind: str, force: bool) -> None:
     """For a model, a report or a picture."""
-    refuse_url(path)
-    if Path(path).is_dir():
-        raise ValueError(f"{path}: this is a folder; name a file for the {kind}")
+    require_writable(path)
+    if is_folder(path):
+        raise ValueError(f"{shown(path)}: this is a folder; name a file for the {kind}")
     if not force and (head := head_of(path)) and not _RECOGNISERS[kind](head):
         _refuse(path, f"it is not a {kind}, and would be lost under one")
     if kind == "model":
-        check_file(str(counts_path(path)), "file of counts", force)
+        check_file(counts_path(path), "file of counts", force)
 
 
 def check_streams(targets: Sequence[Target], other_inputs: Iterable[str] = ()) -> None:
@@ -131,15 +134,25 @@ def only_filling(target: Target, contents: Iterable[bytes]) -> Iterator[bytes]:
             refuse(number)
 
 
+def _version(path: str) -> object:
+    """None for a file that is empty or missing."""
+    if not head_of(path):
+        return None
+    return version_of(path) if is_url(path) else (os.stat(path).st_mtime_ns, os.stat(path).st_size)
+
+
+def _are_same(path: str, draft: Path) -> bool:
+    with open_file(path) as old, open(draft, "rb") as new:
+        blocks = (iter(partial(stream.read, _BLOCK_BYTES), b"") for stream in (old, new))
+        return all(first == second for first, second in zip_longest(*blocks))
+
+
 def watch(path: str) -> Callable[[Path], None]:
     """A check for the finished draft: that nobody has written the file since this call."""
-
-    def stamp() -> tuple[int, int] | None:
-        return (Path(path).stat().st_mtime_ns, Path(path).stat().st_size) if head_of(path) else None
+    at_first = _version(path)
 
     def approve(draft: Path) -> None:
-        if stamp() not in (None, at_first) and not filecmp.cmp(path, draft, shallow=False):
+        if _version(path) not in (None, at_first) and not _are_same(path, draft):
             _refuse(path, "it was written while this command ran, and that would be lost")
 
-    at_first = stamp()
     return approve

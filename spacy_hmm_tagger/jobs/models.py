@@ -14,6 +14,7 @@ from ..segment.saving import segmenter_of_bytes, special_cases_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
 from ..segment.spacy_tokenizer import SpacyTokenizer
 from ..storage.envelope import is_of_kind
+from ..urls import is_url
 
 
 class Opened(NamedTuple):
@@ -51,7 +52,7 @@ def _open_pipeline(folder: Path) -> Opened:
 def _open(path: str | None) -> Opened:
     if path is None:
         return Opened(english_model(), [str(ENGLISH)])
-    if Path(path).is_dir():
+    if not is_url(path) and Path(path).is_dir():
         return _open_pipeline(Path(path))
     if not path.lower().endswith(TABLE_ENDINGS):
         return Opened(HMM.load(path).model, [path])

@@ -6,22 +6,30 @@ import stat
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 from urllib.parse import quote
 
 from ..errors import FormatError
-from ..files import PathLike, compression_of, is_stream, refuse_url
+from ..files import PathLike, compression_of, exists, is_folder, is_stream
 from ..formats.base import STANDARD_INPUT, Source, Writer
 from ..formats.registry import FORMATS, TEXT, TSV, ending_of, format_of, writer_for
 from ..formats.sources import report_passed_over
+from ..urls import as_local, below, is_url, require_writable, shown
 
-Identity = tuple[int, int]
+Identity = tuple[int, int] | PurePath
 _NOT_IN_IDS = re.compile(r"[^\w.-]")
+
+
+def _place(path: str) -> PurePath:
+    """For comparing paths and URLs, and their folders."""
+    return PurePath(shown(path)) if is_url(path) else Path(path).resolve()
 
 
 def identity(file: PathLike | IO[str] | None) -> Identity | None:
     """What all the names of one regular file have in common."""
+    if isinstance(file, str) and is_url(file):
+        return _place(file)
     try:
         status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())  # type: ignore[union-attr]
     except (AttributeError, OSError):
@@ -67,21 +75,31 @@ class Target:
         return self.path is None or is_stream(self.path)
 
 
-def _writer(wanted: Wanted, path: str | None, sources: Sequence[Source]) -> Writer:
+def _format_name(wanted: Wanted, path: str | None, sources: Sequence[Source]) -> str:
     """By --to, by the output's ending, by the inputs' format, or else tsv."""
     by_ending = format_of(path) if path else None
     if wanted.format or by_ending and by_ending is not TEXT:
-        return writer_for(wanted.format or str(by_ending and by_ending.name), wanted.columns)
+        return wanted.format or str(by_ending and by_ending.name)
     formats = {source.format for source in sources}
     known = formats.pop() if len(formats) == 1 else TSV
-    return writer_for(known.name if known.writer else known.written_as or TSV.name, wanted.columns)
+    return known.name if known.writer else known.written_as or TSV.name
 
 
-def is_folder(output: str | None, sources: Sequence[Source]) -> bool:
+def _writer(wanted: Wanted, path: str | None, sources: Sequence[Source]) -> Writer:
+    writer = writer_for(_format_name(wanted, path, sources), wanted.columns)
+    if not writer.copies_columns and any(source.reading.kept for source in sources):
+        advice = "write csv, tsv, jsonl or parquet"
+        raise FormatError(f"{writer.format} has no room for --keep-columns; {advice}")
+    return writer
+
+
+def names_folder(output: str | None, sources: Sequence[Source]) -> bool:
     if output is None or output == STANDARD_INPUT:
         return False
-    several = len(sources) > 1 and not ending_of(output) and not Path(output).exists()
-    return several or Path(output).is_dir() or output.endswith(("/", os.sep))
+    require_writable(output)
+    if output.endswith(("/", os.sep)) or is_folder(output):
+        return True
+    return len(sources) > 1 and not ending_of(output) and not exists(output)
 
 
 def _one_target(sources: Sequence[Source], path: str | None, wanted: Wanted) -> Target:
@@ -94,8 +112,8 @@ def _one_target(sources: Sequence[Source], path: str | None, wanted: Wanted) -> 
     return Target(path, _writer(wanted, path, kept), kept, wanted.force)
 
 
-def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[Path, Writer]:
-    writer, file = _writer(wanted, None, [source]), Path(folder, source.relative)
+def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[str, Writer]:
+    writer, file = _writer(wanted, None, [source]), PurePath(source.relative)
     writer.id_prefix = (
         _NOT_IN_IDS.sub(lambda match: quote(os.fsencode(match[0]), ""), source.relative) + "-"
     )
@@ -103,35 +121,35 @@ def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[Path, Write
     if format_of(file) is not known:
         ending = known.endings[0] + compression_of(file)
         file = (file.with_suffix("") if compression_of(file) else file).with_suffix(ending)
-    return file, writer
+    return below(folder, file.as_posix()), writer
 
 
 def _target_each(sources: Sequence[Source], folder: str, wanted: Wanted) -> list[Target]:
-    root = Path(folder).resolve()
-    inputs = [Path(source.path).resolve() for source in sources]
+    root = _place(folder)
+    inputs = [_place(source.path) for source in sources]
     planned = [_target_in(folder, source, wanted) for source in sources]
-    outputs = [file.resolve() for file, _ in planned]
+    outputs = [_place(file) for file, _ in planned]
     made_from_others = {out for own, out in zip(inputs, outputs, strict=True) if out != own}
 
-    def is_output(source: Source, path: Path) -> bool:
+    def is_output(source: Source, path: PurePath) -> bool:
         if source.folder is None:
             return False
-        is_below = Path(source.folder).resolve() in root.parents and root in path.parents
+        is_below = _place(source.folder) in root.parents and root in path.parents
         return is_below or path in made_from_others
 
     skipped = {path: s.path for s, path in zip(sources, inputs, strict=True) if is_output(s, path)}
     report_passed_over(list(skipped.values()), "this command's output")
     owners = {path: s for s, path in zip(sources, inputs, strict=True) if path not in skipped}
-    targets: dict[Path, Target] = {}
+    targets: dict[PurePath, Target] = {}
     for source, own, (file, writer), out in zip(sources, inputs, planned, outputs, strict=True):
         if own in skipped:
             continue
         if out in targets or out in owners and out != own:
             rival = targets[out].sources[0] if out in targets else owners[out]
             raise FormatError(
-                f"{source.path} and {rival.path} would both end up as {file}; rename one"
+                f"{source.name} and {rival.name} would both end up as {shown(file)}; rename one"
             )
-        targets[out] = Target(str(file), writer, [source], wanted.force)
+        targets[out] = Target(file, writer, [source], wanted.force)
     return list(targets.values())
 
 
@@ -144,7 +162,7 @@ def plan(
     """
     if output is None or output == STANDARD_INPUT:
         return [_one_target(sources, None, wanted)]
-    refuse_url(output)
+    output = as_local(output)
     return (
         _target_each(sources, output, wanted) if folder else [_one_target(sources, output, wanted)]
     )

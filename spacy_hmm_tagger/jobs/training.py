@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..files import is_folder
 from ..formats.base import Reading, Source
 from ..formats.registry import format_of
 from ..formats.sources import find_sources
@@ -46,7 +47,7 @@ def untagged_sources(
     """--from is meant for the tagged files, so here it names only what has no known ending."""
     sources = []
     for path in paths:
-        is_known = format_of(path) or Path(path).is_dir()
+        is_known = format_of(path) or is_folder(path)
         sources += find_sources([path], None if is_known else format_name, reading)
     return sources
 

@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.handles import Handle, handle_of
 from ..compiled.hashing import (
+    AHEAD,
     BASE,
     MISSING,
     extend,
-    factorize,
     find,
+    hash_bytes,
     hash_table,
 )
 from ..compiled.instructions import copy_bytes
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.jit import helper, inlined, int64, kernel
 from ..data.arrays import starts_of
 from ..data.labels import Label
-from ..data.strings import Spans, Strings
+from ..data.strings import Strings, between_zeros, concatenate, split_at_zeros
 from ..dictionary.forms import MAX_LETTERS, group_of, readings_of
 from ..hmm.listings import Listings
 from ..learning.backoff import SHARE, SHARE_STEPS, build_backoff
@@ -47,7 +49,7 @@ from .edits import (
     longest_stem,
 )
 from .listed import best_reading, write_reading
-from .memo import new_lemma_memo, recall, remember
+from .memo import LONGEST, new_lemma_memo, prefetch_lemma, recall, remember
 from .parameters import (
     ANY_CASE,
     BLOCK_BITS,
@@ -67,6 +69,7 @@ from .parameters import (
 )
 
 _MAX_LEMMA = MAX_WORD + 2 * MAX_EDIT  # characters, of one that is made by edits
+_NO_SPANS, _between_zeros = np.zeros(0, np.int64), inlined(between_zeros)
 _STOP, _AT, _HASH, _BACKSLASH = b".@#\\"
 _ENTRY = np.dtype([("start", "i4"), ("size", "i4"), ("group", "u2"), ("case", "u1")], align=True)
 
@@ -185,51 +188,82 @@ def _edit(
     return size
 
 
+class _Workspace(NamedTuple):
+    """Each thread has its own."""
+
+    tables: _Tables
+    editor: Editor
+    memo: np.ndarray
+    scratch: Scratch
+    codes: np.ndarray  # of a word
+    lower_codes: np.ndarray
+
+
+@helper
+def _write_lemma(
+    own: _Workspace, data: bytes, start: int, end: int, label: int, out: np.ndarray, at: int
+) -> int:
+    """Of the word data[start:end]. Returns where the lemma ends, or -1 for what is no word."""
+    tables, n = own.tables, 0
+    end = end if end - start <= MAX_WORD else start
+    while start < end:
+        code, start = decode(data, start)
+        own.codes[n], own.lower_codes[n] = code, _lower(tables, code)
+        n += 1
+    word, lower = own.codes[:n], own.lower_codes[:n]
+    is_word, is_familiar = _inspect(tables, word)
+    case = fold_word(word, 0, n, tables.characters)[1]
+    entry = _find_entry(tables, lower, label, case) if is_word else MISSING
+    if entry != MISSING:
+        size = int64(tables.entries[entry]["size"])
+        copy_bytes(out, at, tables.lemmas, int64(tables.entries[entry]["start"]), size)
+        return at + size
+    if not is_word or not is_familiar:
+        return -1
+    for k in range(_edit(tables, own.editor, word, lower, label, case, own.scratch)):
+        at = encode(out, at, int64(own.scratch.lemma[k]))
+    return at
+
+
 @kernel
 def _lemmatise(
-    tables: _Tables, editor: Editor, clean: Spans, written: Spans, labels: np.ndarray
+    handle: Handle[_Workspace],
+    data: bytes,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    labels: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The lemmas' bytes, and their edges. What is no word keeps the user's own characters."""
-    room = 0
-    for i in range(len(labels)):
-        size = clean.ends[i] - clean.starts[i]
-        room += written.ends[i] - written.starts[i] + 2 * size + tables.longest_lemma
-    out, edges = np.empty(room, np.uint8), np.zeros(len(labels) + 1, np.int64)
-    codes, lower_codes = np.empty(MAX_WORD, np.int32), np.empty(MAX_WORD, np.int32)
-    scratch = Scratch(
-        np.empty((2, len(editor.edits) + 1), np.int64),
-        np.zeros((2, len(editor.edits)), np.float64),
-        np.empty(MAX_CONTEXT[WORD_END] + 1, np.int64),
-        np.empty(256, SHARE),  # a byte counts them
-        np.empty(_MAX_LEMMA, np.int32),
+    """The lemmas' bytes, each with a zero after it, and their spans as (start or end, word).
+
+    The spans are those of the words as written, and then, if any differs, of their normal forms.
+    With no spans, the words are those between zeros.
+    """
+    own, n = handle.value, len(labels)
+    if len(starts) < n:
+        starts, ends = _between_zeros(data)
+    clean = len(starts) - n
+    keys, room = np.empty(n, np.int64), LONGEST
+    for i in range(n):
+        keys[i] = extend(hash_bytes(data, starts[i], ends[i]), labels[i])
+        if i < AHEAD:
+            prefetch_lemma(own.memo, keys[i])
+        room += ends[i] - starts[i] + 2 * (ends[clean + i] - starts[clean + i])
+    out, spans = (
+        np.empty(room + n * (own.tables.longest_lemma + 1), np.uint8),
+        np.empty((2, n), np.int64),
     )
-    for i in range(len(labels)):
-        at, n, end = clean.starts[i], 0, edges[i]
-        while at < clean.ends[i] <= clean.starts[i] + MAX_WORD:
-            code, at = decode(clean.data, at)
-            codes[n], lower_codes[n] = code, _lower(tables, code)
-            n += 1
-        word, lower = codes[:n], lower_codes[:n]
-        is_word, is_familiar = _inspect(tables, word)
-        case = fold_word(word, 0, n, tables.characters)[1]
-        entry = _find_entry(tables, lower, labels[i], case) if is_word else MISSING
-        if entry != MISSING:
-            start, size = (
-                int64(tables.entries[entry]["start"]),
-                int64(tables.entries[entry]["size"]),
-            )
-            copy_bytes(out, end, tables.lemmas, start, size)
-            end += size
-        elif is_word and is_familiar:
-            for k in range(_edit(tables, editor, word, lower, labels[i], case, scratch)):
-                end = encode(out, end, int64(scratch.lemma[k]))
-        else:
-            copy_bytes(
-                out, end, written.data, written.starts[i], written.ends[i] - written.starts[i]
-            )
-            end += written.ends[i] - written.starts[i]
-        edges[i + 1] = end
-    return out[: edges[-1]], edges
+    at = 0
+    for i in range(n):
+        prefetch_lemma(own.memo, keys[min(i + AHEAD, n - 1)])
+        end = at + recall(own.memo, keys[i], out, at)
+        if end == at:
+            end = _write_lemma(own, data, starts[clean + i], ends[clean + i], labels[i], out, at)
+            if end < 0:  # it keeps the user's own characters
+                end = at + ends[i] - starts[i]
+                copy_bytes(out, at, data, starts[i], end - at)
+            remember(own.memo, keys[i], out, at, end - at)
+        spans[0, i], spans[1, i], out[end], at = at, end, 0, end + 1
+    return out[:at], spans
 
 
 @kernel
@@ -307,16 +341,28 @@ class Lemmatizer:
         self._editor = _build_editor(edits, known, word_keys, groups, shifts)
         self._threads = threading.local()
 
+    def _workspace(self) -> Handle[_Workspace]:
+        own = self._threads.__dict__
+        if not own:
+            n_edits = len(self._editor.edits)
+            scratch = Scratch(
+                np.empty((2, n_edits + 1), np.int64),
+                np.zeros((2, n_edits), np.float64),
+                np.empty(MAX_CONTEXT[WORD_END] + 1, np.int64),
+                np.empty(256, SHARE),  # a byte counts them
+                np.empty(_MAX_LEMMA, np.int32),
+            )
+            codes = np.empty(MAX_WORD, np.int32), np.empty(MAX_WORD, np.int32)
+            workspace = _Workspace(self._tables, self._editor, new_lemma_memo(), scratch, *codes)
+            own["handle"] = handle_of(workspace)
+        return own["handle"]
+
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
-        keys = words.hashes() * BASE + labels  # as `extend`
-        rows, codes = factorize(keys)
-        keys, memo = keys[rows], getattr(self._threads, "memo", None) or new_lemma_memo()
-        self._threads.memo = memo
-        recalled, recalled_edges = recall(memo, keys)
-        new = np.flatnonzero(np.diff(recalled_edges) == 0)
-        distinct = words.take(rows[new])
-        clean, written = normalised(distinct).spans, distinct.spans
-        made, edges = _lemmatise(self._tables, self._editor, clean, written, labels[rows[new]])
-        remember(memo, keys[new], made, edges)
-        lemmas = Strings(recalled.tobytes(), recalled_edges[:-1], recalled_edges[1:])
-        return lemmas.replaced(new, Strings(made.tobytes(), edges[:-1], edges[1:])).take(codes)
+        clean = normalised(words)
+        data, starts, ends = (words if clean is words else concatenate([words, clean])).spans
+        lemmas, spans = _lemmatise(self._workspace(), data, starts, ends, labels)
+        return Strings(lemmas.tobytes(), spans[0], spans[1])
+
+    def of_sentence(self, data: bytes, labels: np.ndarray) -> list[str]:
+        """Of the words between zeros, which are in their normal forms."""
+        return split_at_zeros(_lemmatise(self._workspace(), data, _NO_SPANS, _NO_SPANS, labels)[0])

@@ -1,7 +1,7 @@
 """Runs a model's stages over a batch."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..segment.segmenter import Segmenter
 from .model import Model
 
 
-@dataclass(frozen=True)
+@dataclass
 class Annotator:
     model: Model
     segmenter: Callable[[], Segmenter] | None = None  # in place of the model's; built if needed
@@ -41,11 +41,12 @@ class Annotator:
         batch = self.split(batch)
         read = with_curly_quotes(batch) if self.is_spaced or batch.texts is not None else batch
         tagged = tag(self.model.tagger, read, columns, self.details, self.exact, self.keep)
-        tagged = tagged if read is batch else replace(tagged, words=batch.words)
+        tagged.words = batch.words
         if self.chunks:
-            tagged = replace(tagged, chunk_marks=self._chunk_marks(tagged))
+            tagged.chunk_marks = self._chunk_marks(tagged)
         if not self.model.has_lemmas or columns is not None and "lemma" not in columns:
             return tagged
         assert tagged.labels is not None
         lemmas = {"lemma": self.model.lemmas(tagged.words, tagged.labels)}
-        return tagged.with_columns(keep_given(batch, lemmas) if self.keep else lemmas)
+        tagged.columns = {**tagged.columns, **(keep_given(batch, lemmas) if self.keep else lemmas)}
+        return tagged

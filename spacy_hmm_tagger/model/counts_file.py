@@ -4,18 +4,19 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import PathLike
+from ..files import PathLike, read_file
 from ..storage.envelope import COUNTS, unpack_file
+from ..urls import is_url, shown
 from .counts import Counts
 
 ENDING = ".counts"
 
 
-def counts_path(model_path: PathLike) -> Path:
+def counts_path(model_path: PathLike) -> str:
     """Beside the file that a link leads to, unless the link has counts beside itself."""
-    beside = Path(f"{model_path}{ENDING}")
-    if Path(model_path).is_symlink() and not beside.exists():
-        return Path(f"{Path(model_path).resolve()}{ENDING}")
+    beside = f"{model_path}{ENDING}"
+    if not is_url(model_path) and Path(model_path).is_symlink() and not Path(beside).exists():
+        return f"{Path(model_path).resolve()}{ENDING}"
     return beside
 
 
@@ -35,9 +36,9 @@ class CountsFile:
     def beside(cls, model_path: PathLike) -> "CountsFile":
         path = counts_path(model_path)
         try:
-            return cls(path.read_bytes(), f"{path} is another model's, or is damaged")
+            return cls(read_file(path), f"{shown(path)} is another model's, or is damaged")
         except OSError as error:
-            return cls(b"", f"{path}: {error.strerror}")
+            return cls(b"", f"{shown(path)}: {error.strerror}")
 
     def counts(self, digest: object) -> Counts:
         if digest_of(self.data) != digest:

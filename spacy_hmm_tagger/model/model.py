@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..chunk.chunker import Chunker
+from ..compiled.handles import Handle
 from ..data.licences import Licences, are_licences
 from ..data.strings import Strings, text_of, utf8
 from ..data.tally import Tally
@@ -25,6 +26,7 @@ from ..segment.segmenter import Segmenter
 from ..segment.train.estimation import build_segmenter
 from ..storage.envelope import COUNTS, MODEL, is_of_kind, pack_file, unpack_file
 from ..storage.fields import SectionReader, SectionWriter
+from ..urls import shown
 from .counts import Counts
 from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path, digest_of
 
@@ -92,12 +94,13 @@ class Model:
     def lemmas(self, words: Strings, labels: np.ndarray) -> Strings:
         """If only its lexicon has lemmas, the other words are their own."""
         lexicon = self.tagger.lexicon
-        is_listed_only = lexicon.has_lemmas and self.learnt_lemmatizer is None
-        lemmas = words if is_listed_only else self.lemmatizer(words, labels)
+        if not lexicon.has_lemmas:
+            return self.lemmatizer(words, labels)
+        lemmas = words if self.learnt_lemmatizer is None else self.lemmatizer(words, labels)
         return lexicon.with_lemmas(words, labels, self.tagger.label_tags, lemmas)
 
     @cached_property
-    def listed_words(self) -> ListedWords | None:
+    def listed_words(self) -> Handle[ListedWords] | None:
         return listed_words(self.tagger.lexicon.entries, self.special_cases)
 
     @cached_property
@@ -113,7 +116,7 @@ class Model:
         words = self.tagger.tables.forms
         return Tally(words, np.bincount(forms, weights, len(words)))
 
-    @property
+    @cached_property
     def has_lemmas(self) -> bool:
         has_learnt = self.fitted_lemmatizer or self.sections.get("lemmatizer")
         return bool(has_learnt) or self.tagger.lexicon.has_lemmas
@@ -122,7 +125,7 @@ class Model:
     def trained_columns(self) -> list[str]:
         return self.tagger.about.columns + ["lemma"] * self.has_lemmas
 
-    @property
+    @cached_property
     def filled_columns(self) -> list[str]:
         """With those that the trained ones imply: a UPOS stands in for a missing tag."""
         return list(self.tagger.label_columns) + ["lemma"] * self.has_lemmas
@@ -173,7 +176,9 @@ class Model:
         counts, beside = self._counts_bytes, counts_path(path)
         for file, kind in () if force else ((path, MODEL), (beside, COUNTS)):
             if (head := head_of(file)) and not is_of_kind(head, kind):
-                raise ValueError(f"{file}: it would be lost under the model or its counts; move it")
+                raise ValueError(
+                    f"{shown(file)}: it would be lost under the model or its counts; move it"
+                )
         if counts is None or is_stream(path):
             return write_whole(path, self.to_bytes())
         with replacing(path) as stream:

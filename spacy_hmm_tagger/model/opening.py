@@ -1,13 +1,15 @@
 """Opens model files."""
 
+import os
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..compiled.snapshots import kept
 from ..errors import ModelFileError
-from ..files import ENGLISH, PathLike, refuse_url
+from ..files import ENGLISH, PathLike, read_file
 from ..storage.envelope import HEAD_BYTES, MAX_BYTES, unpack_file
+from ..urls import facts_of, is_url, shown
 from .counts_file import NO_COUNTS_FILE, CountsFile, counts_path
 from .model import Model
 
@@ -23,10 +25,10 @@ def model_of_bytes(
 
 
 def load_model(path: PathLike) -> Model:
-    refuse_url(path)
-    if Path(path).stat().st_size > MAX_BYTES:
-        raise ModelFileError(f"{path}: a model file has {MAX_BYTES:,} bytes at most")
-    return model_of_bytes(Path(path).read_bytes(), str(path), CountsFile.beside(path))
+    size = facts_of(os.fspath(path))["size"] if is_url(path) else Path(path).stat().st_size
+    if (size or 0) > MAX_BYTES:
+        raise ModelFileError(f"{shown(path)}: a model file has {MAX_BYTES:,} bytes at most")
+    return model_of_bytes(read_file(path), shown(path), CountsFile.beside(path))
 
 
 class _BundledSections(Mapping[str, object]):
@@ -55,6 +57,7 @@ class _BundledCounts(CountsFile):
         return CountsFile.beside(ENGLISH).data
 
 
+@kept
 def _ready_english() -> Model:
     loaded = Model.from_bytes(ENGLISH.read_bytes())
     parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer, loaded.licences
@@ -70,4 +73,4 @@ def english_model() -> Model:
     Users' models are not: they hold their users' words, and others may read the cache.
     """
     with open(ENGLISH, "rb") as stream:
-        return kept(_ready_english, stream.read(HEAD_BYTES))
+        return _ready_english(stream.read(HEAD_BYTES))

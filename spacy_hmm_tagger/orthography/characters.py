@@ -94,6 +94,7 @@ def _properties_of_each(characters: str, categories: np.ndarray) -> np.ndarray:
     return bits
 
 
+@kept
 def _build_character_table() -> np.ndarray:
     characters, table = "".join(map(chr, range(TABLED))), np.zeros(TABLED, CHARACTER)
     codes, categories = code_points(characters), list(map(unicodedata.category, characters))
@@ -118,7 +119,7 @@ def _build_character_table() -> np.ndarray:
 @cache
 def character_table() -> np.ndarray:
     """CHARACTER by code point. The last stands for all higher ones."""
-    return kept(_build_character_table, unicodedata.unidata_version)
+    return _build_character_table(unicodedata.unidata_version)
 
 
 @helper
@@ -148,3 +149,10 @@ def _find_properties(
 def properties_of(strings: Strings) -> np.ndarray:
     """For each string, the properties that any of its characters has."""
     return strings.compute(lambda values: _find_properties(*values.spans, character_table()))
+
+
+def with_separators(strings: Strings) -> np.ndarray:
+    """Which strings have a tab or a line end."""
+    if not any(separator in strings.data for separator in b"\t\n\r"):  # a far quicker search
+        return np.zeros(len(strings), bool)
+    return properties_of(strings) & SEPARATOR > 0

@@ -18,7 +18,8 @@ from ..api import HMM
 from ..data.batch import Batch
 from ..data.labels import ALL_COLUMNS, DETAILS, checked_line_breaks
 from ..formats.dictionary import read_dictionary
-from ..formats.spacy_docs import DocTable, Interner
+from ..formats.spacy_docs import DocTable
+from ..formats.spacy_strings import Interner
 from ..hmm.recipe import Recipe
 from ..model.annotator import Annotator
 from ..model.model import Model
@@ -143,8 +144,6 @@ class HMMTagger(Pipe):
         if sets_sentences:
             written, is_settled = table.as_written(batch), table.has_sentence_marks()
             batch = model.segmenter.split_sentences(*written, is_settled, self.line_breaks)
-        else:
-            batch = table.with_spacing_of_quotes(batch)
         if table.has_parted_words:
             batch = replace(batch, words=model.segmenter.rejoined(batch.words))
         details = [name for name in self.extensions if name != "words"]

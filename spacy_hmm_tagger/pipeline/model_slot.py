@@ -75,7 +75,7 @@ class ModelSlot:
     def _configure(self, model: str | None, lexicon: dict[str, Any] | str | None) -> None:
         self._settings = {"model": model, "lexicon": lexicon}
         self._name, self._data = model, _content(model)
-        self._counts = CountsFile.beside(model) if model else NO_COUNTS_FILE
+        self._counts = CountsFile.beside(model) if model and self._data else NO_COUNTS_FILE
         self._lexicon, self._lexicon_data = lexicon, _content(lexicon)
 
     @property

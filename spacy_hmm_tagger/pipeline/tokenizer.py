@@ -10,11 +10,13 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..compiled.handles import Handle
 from ..compiled.jit import helper, kernel
 from ..data.labels import COLUMNS
-from ..data.strings import text_of, utf8
+from ..data.strings import Strings, utf8
 from ..data.tally import Tally
 from ..files import write_whole
+from ..formats.spacy_strings import StringIds
 from ..model.model import Model
 from ..model.training import learn_to_split
 from ..orthography.characters import WHITESPACE, character, character_table
@@ -51,11 +53,12 @@ def _spaces_in(data: bytes, start: int, end: int, table: np.ndarray) -> tuple[in
 
 
 @kernel
-def _cover(data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _cover(data: bytes, spans: np.ndarray, table: np.ndarray) -> np.ndarray:
     """Rows of starts, ends and trailing spaces of tokens that cover all of a text, as in a Doc.
 
     Invisible characters join the word beside them. Further whitespace is a token of its own.
     """
+    starts, ends = spans[0], spans[1]
     tokens, n, done = np.zeros((3, 2 * len(starts) + 2), np.int64), 0, 0
     for word in range(len(starts) + 1):
         is_word = word < len(starts)
@@ -72,7 +75,7 @@ def _cover(data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray)
         if is_word:
             tokens[0, n], done = stop, ends[word]
             n += 1
-    return tokens[:, :n]
+    return tokens[:, :n].copy()
 
 
 class Tokenizer:
@@ -81,6 +84,7 @@ class Tokenizer:
     def __init__(self, nlp: Language) -> None:
         self._nlp, self.vocab = nlp, nlp.vocab
         self.segmenter: Segmenter | None = None
+        self._ids = StringIds(nlp.vocab)
         self._take_cases({})
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -98,7 +102,7 @@ class Tokenizer:
     def _take_cases(self, cases: SpecialCases) -> None:
         self._special_cases = cases
         self._norms: Norms | None = None
-        self._listed: tuple[ListedWords | None, ListedWords | None] | None = None
+        self._listed: tuple[Handle[ListedWords] | None, Handle[ListedWords] | None] | None = None
 
     def _built_norms(self) -> Norms:
         usual = self._nlp.Defaults.tokenizer_exceptions or {}
@@ -106,7 +110,7 @@ class Tokenizer:
         self._norms = Norms({**cases, **self._special_cases}.values())
         return self._norms
 
-    def _listed_words(self, model: Model | None) -> ListedWords | None:
+    def _listed_words(self, model: Model | None) -> Handle[ListedWords] | None:
         """The model's, with the special cases."""
         own = model.listed_words if model else None
         if not self._special_cases:
@@ -130,14 +134,11 @@ class Tokenizer:
         settings = ((tagger.line_breaks, tagger.hmm.model) for _, tagger in self._taggers())
         line_breaks, model = next(settings, ("auto", None))
         segmenter = self.segmenter or (model.segmenter if model else by_priors())
-        starts, ends = segmenter.written_words(data, line_breaks, self._listed_words(model))
-        starts, ends, spaces = _cover(data, starts, ends, character_table()).tolist()
-        if len(data) == len(text):
-            words = list(map(text.__getitem__, map(slice, starts, ends)))
-        else:
-            words = [text_of(data[start:end]) for start, end in zip(starts, ends, strict=True)]
-        doc = Doc(self.vocab, words, spaces)
-        (self._norms or self._built_norms()).set(doc, words, spaces)
+        spans = segmenter.written_words(data, line_breaks, self._listed_words(model))
+        tokens = _cover(data, spans, character_table())
+        ids, spaces = self._ids.of(Strings(data, tokens[0], tokens[1])).tolist(), tokens[2].tolist()
+        doc = Doc(self.vocab, ids, spaces)
+        (self._norms or self._built_norms()).set(doc, ids, spaces)
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled.hashing import MISSING, find, hash_table, part_hash
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, inlined
 from ..data.strings import Strings
 from ..imports import on_demand
 from ..orthography.symbols import DIGIT, EDGE, LETTER, LOWER, SPACE, UPPER, is_alphanumeric
@@ -185,7 +185,7 @@ def _keep_file_ending(text: Text, dictionary: Dictionary, known: Abbreviations, 
         text.forced[stop] = text.forced[stop + 1] = NO
 
 
-@kernel
+@inlined
 def settle_stops(text: Text, dictionary: Dictionary, known: Abbreviations) -> None:
     """Force the gaps before those full stops that need no classifier."""
     for i in text.marks:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.jit import helper, int64, kernel
-from ..data.strings import NO_STRINGS, Spans, Strings, concatenate, either
+from ..compiled.instructions import MASK_BYTES, bytes_below, lowest
+from ..compiled.jit import helper, inlined, kernel
+from ..data.strings import SHORT_BLOCK, put_bytes, same_bytes, text_of, utf8
 from ..orthography.characters import (
     COMBINING,
     IRREGULAR,
@@ -15,11 +16,12 @@ from ..orthography.characters import (
 )
 from ..orthography.symbols import SPACE
 from ..orthography.utf8 import decode
-from .lines import AS_END, Breaks
+from .lines import AS_END, END, KIND, START
 
 BLANK, EDGE_CODE = ord(" "), ord("\n")  # what a run of spaces, and the end of a paragraph, become
 EDGE_WIDTH = 3  # as far as any feature looks, so that no paragraph sees another
 ENDS_LINE = -1  # in `Characters.ends`, of an edge that is no end of a paragraph
+_NO_CLUSTERS = np.zeros((0, 2), np.int64), b""
 _DELETE, _LINE_SEPARATOR = 0x7F, 0x2028
 _LINE_FEED, _RETURN, _PARAGRAPH_SEPARATOR = ord("\n"), ord("\r"), 0x2029
 
@@ -37,9 +39,11 @@ class Characters(NamedTuple):
 def _find_clusters(
     data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The spans that normalising may change: a character with its combining marks."""
-    most = len(data) // 2 + 1  # such a character takes two bytes or more
-    firsts, stops, n = np.empty(most, np.int64), np.empty(most, np.int64), 0
+    """The spans that normalising may change, as rows: a character with its combining marks.
+
+    With them come their bytes, each with a zero after it.
+    """
+    spans, n = np.empty((len(data) // 2 + 1, 2), np.int64), 0  # each takes two bytes or more
     for text in range(len(starts)):
         at = base = starts[text]
         while at < ends[text]:
@@ -49,11 +53,54 @@ def _find_clusters(
             code, following = decode(data, at)
             base = base if character(table, code)["properties"] & COMBINING else at
             if character(table, code)["properties"] & IRREGULAR:
-                n -= n > 0 and firsts[n - 1] == base
-                firsts[n], stops[n] = base, following
+                n -= n > 0 and spans[n - 1, START] == base
+                spans[n, START], spans[n, END] = base, following
                 n += 1
             at = following
-    return firsts[:n], stops[:n]
+    written, size = np.empty(len(data) + n + SHORT_BLOCK, np.uint8), 0
+    for cluster in range(n):
+        size = put_bytes(written, size, data, spans[cluster, START], spans[cluster, END]) + 1
+        written[size - 1] = 0
+    return spans[:n], written[:size]
+
+
+def find_clusters(data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, bytes]:
+    """Those spans, and their normal forms, each with a zero after it."""
+    if data.isascii():
+        return _NO_CLUSTERS
+    spans, written = _find_clusters(data, starts, ends, character_table())
+    return spans, utf8(normalised_text(text_of(written.tobytes())))
+
+
+@inlined
+def _list_replacements(
+    data: bytes, clusters: np.ndarray, clean: bytes, breaks: np.ndarray
+) -> np.ndarray:
+    """Rows of a span of the text, and of the span of `clean` that is read in its place.
+
+    A break takes the place of the clusters inside it, and has its kind and -1 for that span.
+    """
+    rows = np.empty((len(clusters) + len(breaks) + 1, 4), np.int64)
+    n = cluster = at = 0
+    for k in range(len(breaks) + 1):
+        start, end = (
+            (breaks[k, START], breaks[k, END]) if k < len(breaks) else (len(data), len(data))
+        )
+        while cluster < len(clusters) and clusters[cluster, START] < end:
+            first, stop, clean_end = clusters[cluster, START], clusters[cluster, END], at
+            while clean[clean_end]:
+                clean_end += 1
+            is_same = clean_end - at == stop - first and same_bytes(
+                data, first, clean, at, stop - first
+            )
+            rows[n, 0], rows[n, 1], rows[n, 2], rows[n, 3] = first, stop, at, clean_end
+            n += stop <= start and not is_same  # in one that stays the same, a word may end
+            cluster, at = cluster + 1, clean_end + 1
+        if k < len(breaks):
+            rows[n, 0], rows[n, 1], rows[n, 2], rows[n, 3] = start, end, breaks[k, KIND], -1
+            n += 1
+    rows[n, 0] = len(data) + 1  # it is never reached
+    return rows
 
 
 @helper
@@ -83,56 +130,58 @@ def _put_space(out: Characters, n: int, code: int, at: int) -> int:
 @helper
 def _put_plain(out: Characters, n: int, data: bytes, first: int, stop: int) -> int:
     """Copy a run of printable ASCII with single spaces, and return its length."""
-    may_space = out.codes[n - 1] > BLANK
-    for at in range(first, stop):
-        code = int64(data[at])
-        if (code < BLANK + 1 - may_space) | (code >= _DELETE):
-            return at - first
-        may_space = code != BLANK
-        n = _put(out, n, code, at, at + may_space)
-    return stop - first
+    end, may_space = first, out.codes[n - 1] > BLANK
+    while end + MASK_BYTES <= stop:
+        controls, low = bytes_below(data, end, BLANK), bytes_below(data, end, BLANK + 1)
+        others = controls | ~bytes_below(data, end, _DELETE) | low & (low << 1 | (not may_space))
+        if others:
+            end = stop = end + lowest(others)
+        else:
+            end, may_space = end + MASK_BYTES, low >= 0
+    while end < stop and BLANK + 1 - may_space <= data[end] < _DELETE:
+        end, may_space = end + 1, data[end] != BLANK
+    plain, codes, starts, ends = data[first:end], out.codes[n:], out.starts[n:], out.ends[n:]
+    for i in range(end - first):
+        codes[i], starts[i], ends[i] = plain[i], first + i, first + i + (plain[i] != BLANK)
+    return end - first
 
 
-@kernel
-def _read(
+@inlined
+def read_characters(
     data: bytes,
     starts: np.ndarray,
     ends: np.ndarray,
     table: np.ndarray,
-    cluster_starts: np.ndarray,
-    cluster_ends: np.ndarray,
+    clusters: np.ndarray,
     clean: bytes,
-    clean_starts: np.ndarray,
-    clean_ends: np.ndarray,
+    breaks: np.ndarray,
 ) -> Characters:
-    """The clusters, which are in order, are read from `clean`."""
-    room = EDGE_WIDTH * len(cluster_starts) + 2 * len(data) + EDGE_WIDTH * (len(starts) + 1)
-    for cluster in range(len(cluster_starts)):
-        room += clean_ends[cluster] - clean_starts[cluster]
+    """The texts must lie in order, and not overlap."""
+    replacements = _list_replacements(data, clusters, clean, breaks)
+    room = 2 * len(data) + len(clean) + EDGE_WIDTH * (len(replacements) + len(starts))
     codes, text_starts = np.empty(room, np.int32), np.empty(len(starts) + 1, np.int64)
     out = Characters(codes, np.empty(room, np.int32), np.empty(room, np.int32), text_starts)
-    n = cluster = 0
+    n = replaced = 0
     for _ in range(EDGE_WIDTH):
         n = _put(out, n, EDGE_CODE, 0, 0)
-    next_cluster = cluster_starts[0] if len(cluster_starts) else -1
     for text in range(len(starts)):
         text_starts[text], at, line_ends = n, starts[text], 0
         while at < ends[text]:
-            stop = min(ends[text], next_cluster) if next_cluster >= 0 else ends[text]
-            size = _put_plain(out, n, data, at, stop)
+            size = _put_plain(out, n, data, at, min(ends[text], replacements[replaced, 0]))
             if size:
                 n, at, line_ends = n + size, at + size, 0
                 continue
-            if at == next_cluster:
-                inner = clean_starts[cluster]
-                while inner < clean_ends[cluster]:
+            if at == replacements[replaced, 0]:
+                end, inner = replacements[replaced, 1], replacements[replaced, 2]
+                if replacements[replaced, 3] < 0 and inner == AS_END:
+                    n = _put_space(out, n, _LINE_SEPARATOR, at)
+                while inner < replacements[replaced, 3]:
                     code, inner = decode(clean, inner)
                     if character(table, code)["symbol"] == SPACE:
                         n = _put_space(out, n, code, at)
                     else:
-                        n, line_ends = _put(out, n, code, at, cluster_ends[cluster]), 0
-                at, cluster = cluster_ends[cluster], cluster + 1
-                next_cluster = cluster_starts[cluster] if cluster < len(cluster_starts) else -1
+                        n, line_ends = _put(out, n, code, at, end), 0
+                at, replaced = end, replaced + 1
                 continue
             code, following = decode(data, at)
             if character(table, code)["symbol"] != SPACE:
@@ -145,24 +194,3 @@ def _read(
         n = _put_space(out, n, _PARAGRAPH_SEPARATOR, at)
     text_starts[len(starts)] = n
     return Characters(codes[:n], out.starts[:n], out.ends[:n], text_starts)
-
-
-def read_characters(texts: Spans, breaks: Breaks) -> Characters:
-    """The texts must lie in order, and not overlap."""
-    starts, ends, clean = NO_STRINGS.starts, NO_STRINGS.ends, NO_STRINGS
-    if not texts.data.isascii():
-        starts, ends = _find_clusters(*texts, character_table())
-    if len(starts):
-        written = Strings(texts.data, starts, ends)
-        clean = written.map(normalised_text)
-        changed = np.flatnonzero(~clean.equals(written))  # in the others, a word may end
-        starts, ends, clean = starts[changed], ends[changed], clean.take(changed)
-    if len(breaks.starts):  # they are read as clusters are, in place of any inside them
-        free = np.flatnonzero(
-            breaks.starts.searchsorted(ends) == breaks.ends.searchsorted(starts, "right")
-        )
-        read = either(breaks.kinds == AS_END, chr(_LINE_SEPARATOR), "")
-        order = np.argsort(starts := np.append(starts[free], breaks.starts))
-        starts, ends = starts[order], np.append(ends[free], breaks.ends)[order]
-        clean = concatenate([clean.take(free), read]).take(order)
-    return _read(*texts, character_table(), starts, ends, *clean.spans)

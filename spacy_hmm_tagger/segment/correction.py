@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.handles import Handle
 from ..compiled.hashing import part_hash
 from ..compiled.jit import helper, kernel
 from ..data.strings import Strings
 from ..orthography.symbols import IDEOGRAPH, KATAKANA, LOWER, SPACE, is_alphanumeric
 from .dictionary import Dictionary, entry_of
+from .draft import Draft
 from .text import ASK, NO, YES, Text
 
 _APOSTROPHE, _HYPHEN, _STOP = b"'-."
@@ -108,8 +110,9 @@ def _choose(
 
 
 @kernel
-def correct(text: Text, dictionary: Dictionary, habits: Habits, cuts: np.ndarray) -> None:
+def correct(draft: Handle[Draft], words: Handle[tuple[Dictionary, Habits]]) -> None:
     """Change the cuts in place."""
+    (dictionary, habits), text, cuts = words.value, draft.value.text, draft.value.cuts
     for gap in range(1, len(cuts)):
         is_ideographic = text.symbols[gap] == IDEOGRAPH or text.symbols[gap - 1] == IDEOGRAPH
         follows_emoji = text.folded[gap - 1] == _EMOJI_STYLE  # spaCy takes it for a letter

@@ -10,7 +10,7 @@ from ..data.strings import Strings
 from ..orthography.characters import WHITESPACE, properties_of
 from ..orthography.normalising import normalised
 from .dictionary import Dictionary, folded_keys_of
-from .lines import AS_NOTHING, Breaks
+from .lines import AS_NOTHING, KIND, START
 
 _HYPHENS = "-\u2010\xad"
 _BREAK = re.compile(rf"([^\W\d_]*)([{_HYPHENS}])\s*[\n\r]\s*(\w*)")
@@ -36,13 +36,11 @@ def _keep_hyphens(halves: Sequence[tuple[str, str, str]], dictionary: Dictionary
     return keeps & (np.array(hyphens) != "\xad")
 
 
-def with_hyphens(data: bytes, breaks: Breaks, dictionary: Dictionary) -> Breaks:
+def with_hyphens(data: bytes, breaks: np.ndarray, dictionary: Dictionary) -> np.ndarray:
     """Each break inside a word takes in the hyphen before it, unless that is the word's own."""
-    rows = np.flatnonzero(breaks.kinds == AS_NOTHING)
-    if len(rows) == 0:
-        return breaks
+    rows = np.flatnonzero(breaks[:, KIND] == AS_NOTHING)
     halves = []
-    for start, end in zip(breaks.starts[rows].tolist(), breaks.ends[rows].tolist(), strict=True):
+    for start, end, _ in breaks[rows].tolist():
         before = data[max(start - _REACH, 0) : start].decode(errors="ignore")
         after = data[end : end + _REACH].decode(errors="ignore")
         first, second = (
@@ -51,9 +49,9 @@ def with_hyphens(data: bytes, breaks: Breaks, dictionary: Dictionary) -> Breaks:
         is_path = "/" in before.rsplit(None, 1)[-1]  # whose hyphens are its own
         halves.append(("" if is_path else first[::-1], before[-1], second))
     sizes = np.array([len(hyphen.encode()) for _, hyphen, _ in halves])
-    starts = breaks.starts.copy()
-    starts[rows] -= sizes * ~_keep_hyphens(halves, dictionary)
-    return breaks._replace(starts=starts)
+    breaks = breaks.copy()
+    breaks[rows, START] -= sizes * ~_keep_hyphens(halves, dictionary)
+    return breaks
 
 
 def rejoined(words: Strings, dictionary: Dictionary) -> Strings:

@@ -1,30 +1,32 @@
 """From decisions about clean characters to a batch of words in the user's own characters."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, inlined, int64
 from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, SENTENCE, Batch, Multiwords, Texts
 from ..data.strings import Strings, join
 from ..orthography.spaces import line_ends
 from .characters import BLANK, EDGE_CODE, ENDS_LINE, Characters
 from .context import Tokens
-from .dictionary import NO_RULE, Dictionary
-from .hyphens import rejoined
+from .dictionary import NO_RULE
 from .multiwords import Expander, place_in
 from .openings import INSIDE
 from .parameters import Rule
 
-
-class Words(NamedTuple):
-    """Each word's bytes in the text. One that does not spell its token has a part of that here."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    token_starts: np.ndarray  # by token: its first word
+# What a kernel has found, in bytes of the texts. A plain tuple is handed to Python sooner.
+Layout = tuple[
+    np.ndarray,  # (start or end, word); one that does not spell its token has a part of that here
+    np.ndarray,  # by word: whether a space follows
+    np.ndarray,  # (first word or opening, sentence), and then the number of words
+    np.ndarray,  # by text: its first sentence
+    np.ndarray,  # (first word, stop, start, end or rule; multiword token)
+    bool,  # whether a token has a space inside
+    bool,  # whether the words of some multiword token do not spell it
+]
+HAS_SPACES, _RULE = 5, 4  # places in it, and in its multiword tokens
 
 
 @helper
@@ -42,37 +44,92 @@ def _splits_a_character(
     return False
 
 
-@kernel
-def find_words(
+@helper
+def drop_unfit_rules(
     characters: Characters,
     tokens: Tokens,
     rules: np.ndarray,
     expander: Expander,
     spelled_only: bool,
-) -> Words:
-    """A rule that does not fit its token is taken out of `rules`."""
-    token_starts = np.empty(len(rules) + 1, np.int64)
-    n = token_starts[0] = 0
+) -> None:
     for token in range(len(rules)):
         start, end, rule = tokens.starts[token], tokens.ends[token], rules[token]
         if rule != NO_RULE:
             is_unwanted = spelled_only and not expander.rules[rule]["is_spelled"]
             if is_unwanted or _splits_a_character(characters, expander, rule, start, end):
-                rule = rules[token] = NO_RULE
-        n += 1 if rule == NO_RULE else expander.rules[rule]["n_words"]
-        token_starts[token + 1] = n
-    words = Words(np.empty(n, np.int64), np.empty(n, np.int64), token_starts)
+                rules[token] = NO_RULE
+
+
+@helper
+def _put_word(characters: Characters, start: int, end: int, words: np.ndarray, n: int) -> int:
+    words[0, n] = characters.starts[start]
+    words[1, n] = characters.ends[end - 1] if end > start else words[0, n]
+    return n + 1
+
+
+@inlined
+def lay_out(
+    characters: Characters,
+    tokens: Tokens,
+    rules: np.ndarray,
+    openings: np.ndarray,
+    expander: Expander,
+    first_opening: int,
+) -> Layout:
+    """`rules` and `openings` are by token."""
+    n_words = n_sentences = n_multiwords = n_blanks = 0
     for token in range(len(rules)):
-        for n in range(token_starts[token], token_starts[token + 1]):
-            start, end = tokens.starts[token], tokens.ends[token]
-            if rules[token] != NO_RULE:
-                word = expander.words[
-                    expander.rules[rules[token]]["first_word"] + n - token_starts[token]
-                ]
-                start, end = place_in(start, end, word["start"]), place_in(start, end, word["end"])
-            words.starts[n] = characters.starts[start]
-            words.ends[n] = characters.ends[end - 1] if end > start else words.starts[n]
-    return words
+        n_words += 1 if rules[token] == NO_RULE else expander.rules[rules[token]]["n_words"]
+        n_sentences += openings[token] != INSIDE
+        n_multiwords += rules[token] != NO_RULE
+    for at in range(len(characters.codes)):
+        n_blanks += characters.codes[at] == BLANK
+    words, spaces = np.empty((2, n_words), np.int64), np.zeros(n_words, np.bool_)
+    sentences, records = (
+        np.empty((2, n_sentences + 1), np.int64),
+        np.empty_like(characters.text_starts),
+    )
+    multiwords, has_unspelled = np.empty((5, n_multiwords), np.int64), False
+
+    n = sentence = multiword = text = 0
+    for token in range(len(rules)):
+        start, end, rule = tokens.starts[token], tokens.ends[token], rules[token]
+        if openings[token] != INSIDE:
+            # The edge before a line, unlike that before a paragraph, is marked so.
+            opening = (
+                SENTENCE if characters.ends[start - 1] == ENDS_LINE else int64(openings[token])
+            )
+            while characters.text_starts[text] <= start:
+                records[text], opening = sentence, DOCUMENT if text else first_opening
+                text += 1
+            sentences[0, sentence], sentences[1, sentence] = n, opening
+            sentence += 1
+        if rule == NO_RULE:
+            n = _put_word(characters, start, end, words, n)
+        else:
+            first, size = expander.rules[rule]["first_word"], expander.rules[rule]["n_words"]
+            multiwords[0, multiword], multiwords[1, multiword] = n, n + size
+            multiwords[2, multiword], multiwords[3, multiword] = (
+                characters.starts[start],
+                characters.ends[end - 1],
+            )
+            multiwords[_RULE, multiword], multiword = rule, multiword + 1
+            has_unspelled |= not expander.rules[rule]["is_spelled"]
+            for word in expander.words[first : first + size]:
+                own_start, own_end = (
+                    place_in(start, end, word["start"]),
+                    place_in(start, end, word["end"]),
+                )
+                n = _put_word(characters, own_start, own_end, words, n)
+        following = characters.codes[end]
+        spaces[n - 1], n_blanks = (
+            (following == BLANK) | (following == EDGE_CODE),
+            n_blanks - (following == BLANK),
+        )
+    sentences[0, sentence] = n
+    for rest in range(text, len(records)):
+        records[rest] = sentence
+    return words, spaces, sentences, records, multiwords, n_blanks > 0, has_unspelled
 
 
 def _fixed_text(token: str, text: str, is_first: bool) -> str:
@@ -104,88 +161,39 @@ def _with_fixed_texts(
     return words.replaced(rows, join(parts))
 
 
-def _lines(
-    raw: Texts, texts: Strings, word_starts: np.ndarray, record_words: np.ndarray
-) -> np.ndarray | None:
+def _lines(raw: Texts, word_starts: np.ndarray, record_words: np.ndarray) -> np.ndarray:
     if raw.lines is not None:
         return np.repeat(raw.lines, np.diff(record_words))
-    if not raw.first_line:
-        return None
     line_starts = np.concatenate(
-        [[0], word_starts.searchsorted(line_ends(texts.data)), [len(word_starts)]]
+        [[0], word_starts.searchsorted(line_ends(raw.strings.data)), [len(word_starts)]]
     )
     return np.repeat(raw.first_line + np.arange(len(line_starts) - 1), np.diff(line_starts))
 
 
-class Layout(NamedTuple):
-    """All that was decided about some texts."""
+def _spell_out(
+    batch: Batch, numbers: np.ndarray, expander: Expander, rules: Sequence[Rule]
+) -> None:
+    """Give words such as "de", "le" their texts, and the place of their token."""
+    chosen = np.flatnonzero(~expander.rules["is_spelled"][numbers])
+    firsts, stops, forms = batch.multiwords
+    unspelled = Multiwords(firsts[chosen], stops[chosen], forms.take(chosen))
+    (data, starts, ends), sizes = batch.words.spans, unspelled.stops - unspelled.firsts
+    batch.words = _with_fixed_texts(batch.words, unspelled, numbers[chosen], rules)
+    rows, starts, ends = spans(unspelled.firsts, sizes), starts.copy(), ends.copy()
+    starts[rows], ends[rows] = forms.starts[chosen].repeat(sizes), forms.ends[chosen].repeat(sizes)
+    batch.places = Strings(data, starts, ends)
 
-    texts: Strings
-    characters: Characters
-    tokens: Tokens
-    rules: np.ndarray  # by token
-    words: Words
-    has_parted_words: bool
 
-    def batch(
-        self,
-        raw: Texts,
-        openings: np.ndarray,
-        expander: Expander,
-        rules: Sequence[Rule],
-        dictionary: Dictionary,
-    ) -> Batch:
-        """`openings` is by token."""
-        data, characters, tokens = self.texts.data, self.characters, self.tokens
-        token_starts = self.words.token_starts
-        starts, ends = self.words.starts, self.words.ends
-        words = Strings(data, starts, ends)
-        following = characters.codes[tokens.ends]
-        spaces = np.zeros(len(words), bool)
-        spaces[token_starts[1:] - 1] = (following == BLANK) | (following == EDGE_CODE)
-
-        expanded = np.flatnonzero(self.rules != NO_RULE)
-        form_starts = characters.starts[tokens.starts[expanded]].astype(np.int64)
-        form_ends = characters.ends[tokens.ends[expanded] - 1].astype(np.int64)
-        forms = Strings(data, form_starts, form_ends)
-        multiwords = Multiwords(token_starts[expanded], token_starts[expanded + 1], forms)
-        if len(chosen := np.flatnonzero(~expander.rules["is_spelled"][self.rules[expanded]])):
-            unspelled = Multiwords(
-                multiwords.firsts[chosen], multiwords.stops[chosen], forms.take(chosen)
-            )
-            words = _with_fixed_texts(words, unspelled, self.rules[expanded[chosen]], rules)
-            sizes = unspelled.stops - unspelled.firsts
-            rows, starts, ends = spans(unspelled.firsts, sizes), starts.copy(), ends.copy()
-            starts[rows], ends[rows] = (
-                form_starts[chosen].repeat(sizes),
-                form_ends[chosen].repeat(sizes),
-            )
-        has_spaces = np.count_nonzero(characters.codes == BLANK) > np.count_nonzero(
-            following == BLANK
-        )
-        if has_spaces or self.has_parted_words:
-            words = rejoined(words, dictionary)
-            multiwords = multiwords._replace(forms=rejoined(forms, dictionary))
-
-        first_tokens = np.flatnonzero(openings != INSIDE)
-        record_starts = tokens.starts[first_tokens].searchsorted(characters.text_starts)
-        sentence_openings = openings[first_tokens].astype(np.int64)
-        has_words = np.diff(record_starts) > 0
-        # The edge before a line, unlike that before a paragraph, is marked so.
-        sentence_openings[characters.ends[tokens.starts[first_tokens] - 1] == ENDS_LINE] = SENTENCE
-        sentence_openings[record_starts[:-1][has_words]] = DOCUMENT
-        if has_words[:1].any():
-            sentence_openings[0] = raw.opening
-        sentence_starts = np.append(token_starts[first_tokens], len(words))
-        return Batch(
-            words=words,
-            sentence_starts=sentence_starts,
-            spaces=spaces,
-            multiwords=multiwords,
-            openings=sentence_openings,
-            record_starts=record_starts,
-            texts=raw,
-            origin=raw.origin,
-            places=Strings(data, starts, ends),
-            lines=_lines(raw, self.texts, starts, sentence_starts[record_starts]),
-        )
+def batch_of(raw: Texts, layout: Layout, expander: Expander, rules: Sequence[Rule]) -> Batch:
+    spans, spaces, sentences, records, found, _, has_unspelled = layout
+    data = raw.strings.data
+    batch = Batch(Strings(data, spans[0], spans[1]), sentences[0])
+    batch.places, batch.spaces, batch.openings = batch.words, spaces, sentences[1, :-1]
+    batch.record_starts, batch.texts, batch.origin = records, raw, raw.origin
+    if raw.lines is not None or raw.first_line:
+        batch.lines = _lines(raw, spans[0], batch.sentence_starts[records])
+    if found.size:
+        batch.multiwords = Multiwords(found[0], found[1], Strings(data, found[2], found[3]))
+    if has_unspelled:
+        _spell_out(batch, found[_RULE], expander, rules)
+    return batch

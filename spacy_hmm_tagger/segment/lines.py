@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.instructions import MASK_BYTES, bytes_below, lowest
 from ..compiled.jit import helper, int64, kernel
 from ..data.batch import Texts
 from ..orthography.characters import character, character_table
@@ -26,6 +27,8 @@ from ..orthography.symbols import (
 from ..orthography.utf8 import decode
 
 AS_SPACE, AS_END, AS_NOTHING = range(3)
+START, END, KIND = range(3)  # the columns of a table of breaks
+_NO_BREAKS = np.zeros((0, 3), np.int64)
 NEAR_LINES = 3  # to each side
 _NARROWEST, _WIDEST = 30, 130  # margins, in characters
 _SLACK = 0.9  # for proportional type
@@ -119,9 +122,10 @@ def _read_line(source: _Source, first: int, end: int, line: np.void) -> None:
     if start == end:
         return
     width = n_tabs = 0
-    for at in range(start, end):
-        width += data[at] & 0xC0 != 0x80
-        n_tabs += data[at] == _TAB
+    own = data[start:end]
+    for at in range(len(own)):
+        width += own[at] & 0xC0 != 0x80
+        n_tabs += own[at] == _TAB
     line["width"], line["has_word"] = width, _has(source, start, end, _IS_ALPHANUMERIC)
 
     at, line["first_width"], line["opening"] = start, 0, 0
@@ -198,10 +202,19 @@ def _decide(source: _Source, lines: np.ndarray, k: int) -> int:
     return AS_SPACE if is_wrapped else AS_END
 
 
+@helper
+def _line_end(data: bytes, at: int, end: int) -> int:
+    while at < end and data[at] != _LINE_FEED and data[at] != _RETURN:
+        at += 1
+        if at + MASK_BYTES <= end:
+            at += lowest(bytes_below(data, at, _RETURN + 1))
+    return at
+
+
 @kernel
 def _find_breaks(
     data: bytes, starts: np.ndarray, ends: np.ndarray, table: np.ndarray, every: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> np.ndarray:
     source, n_ends = _Source(data, table), 0
     for at in range(len(data)):
         n_ends += (data[at] == _LINE_FEED) | (data[at] == _RETURN)
@@ -209,16 +222,14 @@ def _find_breaks(
     for text in range(len(starts)):
         at, is_first = starts[text], True
         while at < ends[text]:
-            end = at
-            while end < ends[text] and data[end] != _LINE_FEED and data[end] != _RETURN:
-                end += 1
+            end = _line_end(data, at, ends[text])
             _read_line(source, at, end, lines[n])
             lines[n]["opens_paragraph"], is_first = is_first, lines[n]["width"] == 0
             n += not is_first
             is_crlf = end + 1 < ends[text] and data[end] == _RETURN and data[end + 1] == _LINE_FEED
             at = end + 1 + is_crlf
 
-    firsts, stops, kinds = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    found = np.empty((n, 3), np.int64)
     n_found = 0
     for k in range(n - 1):
         if lines[k + 1]["opens_paragraph"]:
@@ -233,31 +244,24 @@ def _find_breaks(
         while end < lines[k + 1]["start"] and data[end] != _GREATER:
             end += 1
         kind = AS_SPACE if kind == AS_NOTHING and end < lines[k + 1]["start"] else kind
-        firsts[n_found], stops[n_found], kinds[n_found] = lines[k]["end"], end, kind
+        found[n_found, START], found[n_found, END], found[n_found, KIND] = (
+            lines[k]["end"],
+            end,
+            kind,
+        )
         n_found += kind != AS_SPACE
-    return firsts[:n_found], stops[:n_found], kinds[:n_found]
+    return found[:n_found]
 
 
-class Breaks(NamedTuple):
-    """The single line breaks that are no mere spaces, each with the spaces around it."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    kinds: np.ndarray
-
-
-NO_BREAKS = Breaks(*np.zeros((3, 0), np.int64))
-
-
-def find_breaks(texts: Texts) -> Breaks:
+def find_breaks(texts: Texts) -> np.ndarray:
+    """A row for each single line break that is no mere space, with the spaces around it."""
     data, starts, ends = texts.strings.spans
-    if texts.line_breaks == "space" or b"\n" not in data and b"\r" not in data:
-        return NO_BREAKS
-    before, after = texts.margins
-    if before or after:  # then there is one text
-        data, ends = before + data + after, ends + len(before) + len(after)
-    firsts, stops, kinds = _find_breaks(
-        data, starts, ends, character_table(), texts.line_breaks == "sentence"
-    )
-    own = (firsts >= len(before)) & (stops <= len(data) - len(after))
-    return Breaks(firsts[own] - len(before), stops[own] - len(before), kinds[own])
+    if texts.line_breaks == "space" or _LINE_FEED not in data and _RETURN not in data:
+        return _NO_BREAKS
+    (before, after), every = texts.margins, texts.line_breaks == "sentence"
+    if not before and not after:
+        return _find_breaks(data, starts, ends, character_table(), every)
+    whole = before + data + after  # of one text
+    found = _find_breaks(whole, starts, ends + len(whole) - len(data), character_table(), every)
+    found[:, :KIND] -= len(before)
+    return found[(found[:, START] >= 0) & (found[:, END] <= len(data))]

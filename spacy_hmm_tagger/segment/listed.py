@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.handles import Handle, handle_of
 from ..compiled.hashing import MISSING, extend, find, hash_table
 from ..compiled.jit import helper, kernel
 from ..data.arrays import starts_of
@@ -14,6 +15,7 @@ from ..orthography.characters import normalised_text
 from ..orthography.normalising import normalised
 from ..orthography.spelling import spell
 from ..orthography.symbols import DIGIT, EDGE, IDEOGRAPH, KATAKANA, SPACE, is_alphanumeric
+from .draft import Draft
 from .text import NO, Text
 
 _APOSTROPHE, _STOP, _COMMA = b"'.,"
@@ -36,7 +38,7 @@ def _prefix_keys(codes: np.ndarray) -> np.ndarray:
     return keys
 
 
-def listed_words(words: Iterable[str], special_cases: SpecialCases) -> ListedWords | None:
+def listed_words(words: Iterable[str], special_cases: SpecialCases) -> Handle[ListedWords] | None:
     """A single character is left out: it cannot be cut, and must not cut others."""
     cuts: dict[str, list[int]] = {word: [] for word in words}
     for word, pieces in special_cases.items():
@@ -48,11 +50,12 @@ def listed_words(words: Iterable[str], special_cases: SpecialCases) -> ListedWor
     spelled = spell(normalised(Strings.of(list(cuts))))
     keys = _prefix_keys(spelled.codes)
     numbers = np.append(np.arange(1, len(cuts) + 1), np.full(len(keys), _PREFIX))
-    return ListedWords(
+    listed = ListedWords(
         hash_table(np.append(keys[spelled.ends - 1], keys), numbers),
         starts_of(np.array([0, *map(len, cuts.values())])),
         np.array([cut for own in cuts.values() for cut in own], np.int64),
     )
+    return handle_of(listed)
 
 
 @helper
@@ -97,9 +100,10 @@ def _longest_at(codes: np.ndarray, text: Text, listed: ListedWords, start: int) 
 
 
 @kernel
-def cut_listed(codes: np.ndarray, text: Text, listed: ListedWords, cuts: np.ndarray) -> np.ndarray:
+def cut_listed(draft: Handle[Draft], words: Handle[ListedWords]) -> None:
     """Change the cuts in place, and mark where the listed words start."""
-    is_listed, start = np.zeros(len(codes), np.bool_), 1
+    characters, text, cuts, is_listed = draft.value
+    codes, listed, start = characters.codes, words.value, 1
     while start < len(codes):
         number = end = 0
         if text.symbols[start] > SPACE and _is_edge(text, start):
@@ -118,4 +122,3 @@ def cut_listed(codes: np.ndarray, text: Text, listed: ListedWords, cuts: np.ndar
             cuts[end + (text.symbols[end] == SPACE)] |= not is_tied
         is_listed[start] = number > 0 and (not is_plain or cuts[end] or text.symbols[end] <= SPACE)
         start = max(end, start + 1)
-    return is_listed

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiled.hashing import AHEAD, part_hash
 from ..compiled.instructions import prefetch
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.jit import helper, inlined, int64
 from .classifier import GAP_WEIGHT_STEPS, MAX_GAP_FEATURES, add, both, score
 from .context import Tokens, neighbour, see, shape_of
 from .dictionary import NO_RULE, Dictionary, entry_of, find_entries, frequency_band
@@ -143,7 +143,7 @@ def rival_features(
     return len(values)
 
 
-@kernel
+@inlined
 def choose_rules(
     text: Text, tokens: Tokens, expander: Expander, dictionary: Dictionary
 ) -> np.ndarray:

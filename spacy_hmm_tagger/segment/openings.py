@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled.hashing import MISSING, part_hash
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.jit import helper, inlined, int64
 from ..data.batch import PARAGRAPH, SENTENCE
 from ..orthography.ascii import Codes
 from ..orthography.symbols import (
@@ -38,7 +38,7 @@ from .classifier import MAX_GAP_FEATURES, GapModel
 from .context import Tokens, has_space_before, opens_paragraph
 from .dictionary import Dictionary, entry_of
 from .sentences import advance, model_ends
-from .text import Text
+from .text import NO, Text
 
 INSIDE = -1  # a token that opens nothing
 _LONGEST_ASIDE, _LONGEST_LABEL = 60, 7  # tokens, in brackets
@@ -255,6 +255,14 @@ def _marker_end(p: _Paragraph, token: int) -> tuple[int, int]:
 
 
 @helper
+def _is_plain_gap(p: _Paragraph, model: GapModel, token: int) -> bool:
+    """Whether a word follows a word or a comma, where the model never ends a sentence."""
+    left, right = p.text.symbols[p.tokens.ends[token - 1] - 1], _symbol(p, token)
+    is_plain = (is_alphanumeric(left) | (left == COMMA)) & is_alphanumeric(right)
+    return is_plain & (model.decisions[has_space_before(p.tokens, token), left, right] == NO)
+
+
+@helper
 def _open_sentences(
     p: _Paragraph,
     first: int,
@@ -272,15 +280,25 @@ def _open_sentences(
     last_item, held_until = _marker_end(p, first)  # no sentence opens up to that token
     for token in range(first, p.stop):
         symbol, code = _symbol(p, token), _first(p, token)
+        is_calm = n_words > 0 and not (is_due or must_end or last_item)
+        if is_calm and _is_plain_gap(p, model, token):  # as most are; nothing below would apply
+            is_terminated, n_words, length = _ends_with_terminal(p, token), n_words + 1, length + 1
+            state = advance(state, length, symbol)
+            continue
         is_word = is_alphanumeric(symbol) or _has_word(p, token)
         if token > first:
-            by_model = model_ends(text, tokens, model, dictionary, token, state, features)
+            # After a comma only as in "Best regards, Ann".
+            may_end = (
+                _symbol(p, token - 1) != COMMA or n_words <= _LONGEST_GREETING and symbol == UPPER
+            )
+            may_end &= token > held_until and not is_due
+            by_model = may_end and model_ends(
+                text, tokens, model, dictionary, token, state, features
+            )
             start = _abbreviation_start(p, dictionary, known, token, first)
             if start:
                 by_model = _after_abbreviation(p, dictionary, known, start, token, by_model)
-            if _symbol(p, token - 1) == COMMA:  # only as in "Best regards, Ann"
-                by_model &= n_words <= _LONGEST_GREETING and symbol == UPPER
-            is_due |= by_model and token > held_until
+            is_due |= by_model and may_end
 
         trails = False  # whether the token belongs to what came before it
         if not is_word:
@@ -331,7 +349,7 @@ def _open_sentences(
         openings[last_opening] = INSIDE
 
 
-@kernel
+@inlined
 def find_openings(
     text: Text,
     tokens: Tokens,

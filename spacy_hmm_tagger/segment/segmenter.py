@@ -1,34 +1,34 @@
 """The stage that turns raw text into sentences of words."""
 
 import re
-from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
+from ..compiled.handles import Handle, handle_of
 from ..compiled.hashing import hash_text
 from ..data.arrays import starts_of
-from ..data.batch import Batch, Texts
-from ..data.strings import NO_STRINGS, Strings, join
+from ..data.batch import DOCUMENT, Batch, Texts
+from ..data.strings import NO_STRINGS, Strings
 from ..orthography.characters import character_table
 from ..orthography.symbols import EDGE, IDEOGRAPH, SPACE
-from .abbreviations import build_abbreviations, settle_stops
-from .characters import Characters, read_characters
+from .abbreviations import build_abbreviations
+from .characters import find_clusters
 from .classifier import GAP_SLOT_BITS, GapModel
-from .context import Tokens
-from .correction import correct, habits_of
-from .dictionary import KNOWN_TOKEN, NO_RULE, build_dictionary
+from .correction import Habits, correct, habits_of
+from .dictionary import KNOWN_TOKEN, Dictionary, build_dictionary
+from .draft import Draft, codes_and_cuts
 from .hyphens import rejoined, with_hyphens
-from .layout import Layout, find_words
-from .lines import AS_NOTHING, Breaks, find_breaks
+from .kernels import ALL, NONE, SPELLED, SegmenterTables, cut_texts, find_layout
+from .layout import HAS_SPACES, batch_of
+from .lines import AS_NOTHING, KIND, find_breaks
 from .listed import ListedWords, cut_listed
-from .multiwords import RULE, RULE_WORD, Expander, choose_rules
-from .openings import INSIDE, find_openings
+from .multiwords import RULE, RULE_WORD, Expander
 from .parameters import Learnt, Rule, RuleWord, SegmenterParameters
 from .priors import sentence_prior, token_prior
 from .spacy_tokenizer import SpacyTokenizer
-from .text import NO, YES, Text, analyse
-from .tokens import find_cuts, token_spans
+from .text import NO, YES
+from .writing_out import write_out
 
 MAX_TEXT_BYTES = 2**30  # at once; callers cut longer texts
 _IDEOGRAPH = re.compile(rb"[\xe4-\xe9]")  # by its first byte
@@ -77,74 +77,69 @@ class Segmenter:
         forms, entries, learnt, abbreviations = parameters
         self._learnt = learnt = learnt or _by_priors_alone()
         self._dictionary = build_dictionary(forms, entries)
-        self._abbreviations = build_abbreviations(abbreviations, entries)
-        self._habits = habits_of(forms, entries["as_word"]) if rules else None
         decisions = learnt.token_decisions
         if not rules and len(_IDEOGRAPH.findall(forms.data)) <= _RARE * len(forms):
             decisions = decisions.copy()  # with no evidence, a Chinese word is not cut into signs
             decisions[0, IDEOGRAPH, IDEOGRAPH] = NO
-        self._tokens = GapModel(decisions, token_prior(), learnt.token_weights)
-        self._sentences = GapModel(
-            learnt.sentence_decisions, sentence_prior(), learnt.sentence_weights
+        self._tables = SegmenterTables(
+            character_table(),
+            self._dictionary,
+            build_abbreviations(abbreviations, entries),
+            GapModel(decisions, token_prior(), learnt.token_weights),
+            GapModel(learnt.sentence_decisions, sentence_prior(), learnt.sentence_weights),
+            build_expander(learnt.rules, learnt.n_general, learnt.rule_weights),
         )
-        self._expander = build_expander(learnt.rules, learnt.n_general, learnt.rule_weights)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Segmenter, (self.parameters, self.rules)
 
-    def _cut(self, characters: Characters, text: Text) -> np.ndarray:
-        settle_stops(text, self._dictionary, self._abbreviations)
-        cuts = find_cuts(text, self._tokens, self._dictionary)
-        if self.rules:
-            self.rules.cut(characters.codes, cuts)
-            if self._habits and len(self.parameters.forms):
-                correct(text, self._dictionary, self._habits, cuts)
-        return cuts
+    @cached_property
+    def _handle(self) -> Handle[SegmenterTables]:
+        return handle_of(self._tables)
 
-    def _read(self, texts: Texts) -> tuple[Characters, Text, Breaks]:
-        """The texts must lie in order in their bytes."""
-        data = texts.strings.data
+    @cached_property
+    def _own_words(self) -> Handle[tuple[Dictionary, Habits]]:
+        forms, entries, *_ = self.parameters
+        return handle_of((self._dictionary, habits_of(forms, entries["as_word"])))
+
+    def _read(self, texts: Texts, word_starts: np.ndarray) -> tuple[Handle[Draft], bool]:
+        """With whether a line break parts a word. The texts must lie in order in their bytes."""
+        data, starts, ends = texts.strings.spans
         if len(data) > MAX_TEXT_BYTES:
             raise ValueError(f"a text may have {MAX_TEXT_BYTES:,} bytes at most; split it first")
-        breaks = with_hyphens(data, find_breaks(texts), self._dictionary)
-        characters = read_characters(texts.strings.spans, breaks)
-        return characters, analyse(characters.codes), breaks
+        breaks, (clusters, clean) = find_breaks(texts), find_clusters(data, starts, ends)
+        has_parted = len(breaks) > 0 and AS_NOTHING in breaks[:, KIND].tolist()
+        breaks = with_hyphens(data, breaks, self._dictionary) if has_parted else breaks
+        draft = cut_texts(self._handle, data, starts, ends, clusters, clean, breaks, word_starts)
+        return draft, has_parted
 
-    def _openings(self, text: Text, tokens: Tokens, line_breaks: str) -> np.ndarray:
-        known = self._sentences, self._dictionary, self._abbreviations, character_table()
-        return find_openings(text, tokens, *known, line_breaks == "sentence")
+    def _cut(self, texts: Texts, listed: Handle[ListedWords] | None) -> tuple[Handle[Draft], bool]:
+        draft, has_parted = self._read(texts, NO_STRINGS.starts)
+        if self.rules:
+            self.rules.cut(*codes_and_cuts(draft))
+            if len(self.parameters.forms):
+                correct(draft, self._own_words)
+        if listed:
+            cut_listed(draft, listed)
+        return draft, has_parted
 
-    def _lay_out(
-        self, texts: Texts, listed: ListedWords | None, spelled_only: bool = False
-    ) -> tuple[Layout, Text]:
-        characters, text, breaks = self._read(texts)
-        cuts = self._cut(characters, text)
-        is_listed = cut_listed(characters.codes, text, listed, cuts) if listed else None
-        tokens = Tokens(*token_spans(text.symbols, cuts, characters.starts))
-        if self._learnt.rules:
-            rules = choose_rules(text, tokens, self._expander, self._dictionary)
-        else:
-            rules = np.full(len(tokens.starts), NO_RULE)
-        if is_listed is not None:
-            rules[is_listed[tokens.starts]] = NO_RULE
-        words = find_words(characters, tokens, rules, self._expander, spelled_only)
-        has_parted = bool(len(breaks.kinds)) and AS_NOTHING in breaks.kinds
-        return Layout(texts.strings, characters, tokens, rules, words, has_parted), text
-
-    def __call__(self, raw: Texts, listed: ListedWords | None = None) -> Batch:
-        layout, text = self._lay_out(raw, listed)
-        openings = self._openings(text, layout.tokens, raw.line_breaks)
-        return layout.batch(raw, openings, self._expander, self._learnt.rules, self._dictionary)
+    def __call__(self, raw: Texts, listed: Handle[ListedWords] | None = None) -> Batch:
+        draft, has_parted = self._cut(raw, listed)
+        layout = find_layout(self._handle, draft, ALL, raw.line_breaks == "sentence", raw.opening)
+        batch = batch_of(raw, layout, self._tables.expander, self._learnt.rules)
+        if has_parted or layout[HAS_SPACES]:
+            batch.words = self.rejoined(batch.words)
+            batch.multiwords = batch.multiwords._replace(
+                forms=self.rejoined(batch.multiwords.forms)
+            )
+        return batch
 
     def written_words(
-        self, data: bytes, line_breaks: str, listed: ListedWords | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The spans of one text's words. A token that its words do not spell stays whole."""
-        text = Strings(data, np.zeros(1, np.int64), np.array([len(data)]))
-        words = self._lay_out(Texts(text, line_breaks=line_breaks), listed, spelled_only=True)[
-            0
-        ].words
-        return words.starts, words.ends
+        self, data: bytes, line_breaks: str, listed: Handle[ListedWords] | None
+    ) -> np.ndarray:
+        """One text's (start or end, word). A token that its words do not spell stays whole."""
+        draft, _ = self._cut(Texts(Strings.of_one(data), line_breaks=line_breaks), listed)
+        return find_layout(self._handle, draft, SPELLED, True, DOCUMENT)[0]
 
     def rejoined(self, words: Strings) -> Strings:
         return rejoined(words, self._dictionary)
@@ -153,25 +148,22 @@ class Segmenter:
         self, batch: Batch, spaces: Strings, is_settled: np.ndarray, line_breaks: str
     ) -> Batch:
         """Split ready words by the spaces after each. No new sentence starts at a settled word."""
-        lasts = np.flatnonzero(batch.ends_sentence())
-        written = join([batch.words, spaces.replaced(lasts, Strings.repeated("\n\n", len(lasts)))])
-        characters, text, _ = self._read(
-            Texts(Strings.of_bytes([written.data]), line_breaks=line_breaks)
+        written, edges = write_out(*batch.words.spans, *spaces.spans, batch.sentence_starts)
+        draft, _ = self._read(
+            Texts(Strings.of_one(written.tobytes()), line_breaks=line_breaks), edges[:-1]
         )
-        cuts = np.zeros(len(characters.codes) + 1, bool)
-        visible = np.flatnonzero(text.symbols > SPACE)
-        firsts = characters.starts[visible].searchsorted(written.starts)
-        cuts[np.append(visible, -1)[firsts]] = True
-        tokens = Tokens(*token_spans(text.symbols, cuts[:-1], characters.starts))
-        openings = self._openings(text, tokens, line_breaks)
-        opening_bytes = characters.starts[tokens.starts[openings != INSIDE]]
-        found = written.ends.searchsorted(opening_bytes, "right")
-        starts = np.union1d(batch.sentence_starts, found[~is_settled[found]])
-        records = batch.record_starts
-        records = (
-            records if records is None else starts.searchsorted(batch.sentence_starts[records])
-        )
-        return replace(batch, sentence_starts=starts, record_starts=records, openings=None)
+        layout = find_layout(self._handle, draft, NONE, line_breaks == "sentence", DOCUMENT)
+        token_starts, first_tokens = layout[0][0], layout[2][0, :-1]
+        found = edges[1:].searchsorted(token_starts[first_tokens], "right")
+        is_first = np.zeros(len(edges), bool)
+        is_first[found], is_first[batch.sentence_starts] = ~is_settled[found], True
+        split = batch.copy()
+        split.sentence_starts, split.openings = is_first.nonzero()[0], None
+        if batch.record_starts is not None:
+            split.record_starts = split.sentence_starts.searchsorted(
+                batch.sentence_starts[batch.record_starts]
+            )
+        return split
 
 
 @cache

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import extend
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.jit import helper, inlined, int64
 from ..orthography.ascii import Codes
-from ..orthography.characters import character, character_table
+from ..orthography.characters import character
 from ..orthography.symbols import (
     DIGIT,
     EDGE,
@@ -110,8 +110,8 @@ def _join_brand(text: Text, i: int) -> None:
             text.forced[inner] = NO
 
 
-@kernel
-def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
+@inlined
+def analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     n = len(codes)
     folded, hashes, marks = np.empty(n, np.int32), np.empty(n + 1, np.int64), np.empty(n, np.int32)
     text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8), marks)
@@ -158,7 +158,3 @@ def _analyse(codes: np.ndarray, table: np.ndarray) -> Text:
                     text.forced[start] = ASK
                 floor = end
     return Text(folded, hashes, text.symbols, text.forced, marks[:n_marks])
-
-
-def analyse(codes: np.ndarray) -> Text:
-    return _analyse(codes, character_table())

@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import extend, part_hash
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.instructions import MASK_BYTES, bytes_below, lowest
+from ..compiled.jit import helper, inlined, int64
 from ..orthography.symbols import DIGIT, EDGE, IDEOGRAPH, KATAKANA, LOWER, SPACE, is_alphanumeric
 from .characters import BLANK
 from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
+from .context import Tokens
 from .dictionary import Dictionary, entry_of, frequency_band
 from .text import ASK, NO, YES, Text, left_of
 
@@ -246,16 +248,26 @@ def _free_mark(
     cuts[gap] = count <= is_inside and not is_habit and (is_inside or not is_usual)
 
 
-@kernel
+@inlined
 def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray:
     """Marks the characters at which a token starts."""
-    cuts = np.empty(len(text.symbols), np.bool_)
+    symbols, n_gaps = text.symbols, len(text.symbols)
+    cuts, is_idle = np.zeros(n_gaps, np.bool_), np.ones(n_gaps + MASK_BYTES, np.uint8)
+    # Most gaps lie between small letters. This loop finds them many at a time.
+    joins_letters = model.decisions[0, LOWER, LOWER] == NO
+    for at in range(1, n_gaps):
+        is_inside = (symbols[at - 1] == LOWER) & (symbols[at] == LOWER) & joins_letters
+        is_idle[at] = (is_inside | (symbols[at] <= SPACE)) & (text.forced[at] != YES)
     features, scratch = np.empty(MAX_GAP_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
-    cuts[0], start, end, run_end = False, 0, 0, 0
-    for gap in range(1, len(cuts)):
-        decision = decision_at(text, model.decisions, gap)  # NO at a space or an edge
-        cuts[gap] = decision == YES
-        if decision == ASK:
+    start = end = run_end = 0
+    for block in range(0, n_gaps, MASK_BYTES):
+        gaps = bytes_below(is_idle, block, 1)
+        while gaps:
+            gap, gaps = block + lowest(gaps), gaps ^ 1 << lowest(gaps)
+            decision = decision_at(text, model.decisions, gap)
+            cuts[gap] = decision == YES
+            if decision != ASK:
+                continue
             if gap >= run_end:
                 start, end, run_end = core_of(text, gap)
             view, left = view_of(text, gap, start, end), left_of(text, gap)
@@ -273,24 +285,26 @@ def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray
     return cuts
 
 
-@kernel
-def token_spans(
-    symbols: np.ndarray, cuts: np.ndarray, byte_starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+@inlined
+def token_spans(symbols: np.ndarray, cuts: np.ndarray, byte_starts: np.ndarray) -> Tokens:
     """Each token's first character, and the one after its last.
 
     No token starts inside what was one character, and one always starts a paragraph.
     """
-    starts, ends, n = np.empty(len(cuts) + 1, np.int64), np.empty(len(cuts) + 1, np.int64), 0
+    goes_on, n = np.ones(len(cuts) + MASK_BYTES, np.uint8), 0
     for i in range(1, len(cuts)):
         is_cut = cuts[i] & (byte_starts[i] != byte_starts[i - 1]) | (symbols[i - 1] == EDGE)
         is_cut |= cuts[i] & (symbols[i - 1] == SPACE)
-        starts[n] = i
-        n += is_cut & (symbols[i] > SPACE)
+        goes_on[i] = not is_cut & (symbols[i] > SPACE)
+    starts, ends = np.empty(len(cuts) + 1, np.int64), np.empty(len(cuts) + 1, np.int64)
+    for block in range(0, len(cuts), MASK_BYTES):
+        firsts = bytes_below(goes_on, block, 1)
+        while firsts:
+            starts[n], n, firsts = block + lowest(firsts), n + 1, firsts ^ 1 << lowest(firsts)
     starts[n] = len(cuts)
     for token in range(n):
-        end = starts[token + 1]
+        end = starts[token + 1] - (symbols[starts[token + 1] - 1] <= SPACE)
         while symbols[end - 1] <= SPACE:
             end -= 1
         ends[token] = end
-    return starts[:n], ends[:n]
+    return Tokens(starts[:n], ends[:n])

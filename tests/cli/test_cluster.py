@@ -115,3 +115,21 @@ def test_a_dataframe_column(client, tmp_path):
     assert tagged["words"][3] == ["The", "book"]
     tag_column(frame).to_parquet(tmp_path)  # a table of one column stands for that column
     assert list(dataframe.read_parquet(tmp_path).compute()["lemmas"][0][:2]) == ["price", "fall"]
+
+
+def test_workers_need_no_shared_disk(client, store, store_settings, sample_model):
+    options, environment = store_settings
+
+    def configure():
+        __import__("os").environ.update(environment)
+        __import__("fsspec").config.conf["s3"] = options
+
+    client.wait_for_workers(2)
+    client.run(configure)
+    for part in ("train", "dev"):
+        store.put_file(str(SAMPLE / f"{part}.conllu"), f"{store.url}/in/{part}.conllu")
+    for name, more in (("alone", []), ("shared", ["--scheduler", client.scheduler.address])):
+        command("tag", f"{store.url}/in", "-m", sample_model, "-o", f"{store.url}/{name}", *more)
+        command("train", f"{store.url}/in", "-o", f"{store.url}/{name}/m.hmm", *more)
+    alone, shared = (store.cat(store.find(f"{store.url}/{name}")) for name in ("alone", "shared"))
+    assert len(shared) == 4 and list(alone.values()) == list(shared.values())

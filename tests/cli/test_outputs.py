@@ -228,15 +228,6 @@ def test_ids_differ_between_the_files_of_a_folder(cli):
     assert len(ids) == len(set(ids)) == 9 and not re.search(r"[\s/]", "".join(ids))
 
 
-@pytest.mark.parametrize(
-    "line", ["tag s.txt -o {}", "train a.conllu -o {}", "convert s.txt {}", "tag {}", "tag -m {}"]
-)
-def test_a_url_is_refused(cli, files, line):
-    with pytest.raises(ValueError, match="s3://bucket/x.tsv: this is a URL"):
-        cli(*line.format("s3://bucket/x.tsv").split())
-    assert not Path("s3:").exists()
-
-
 def shell(line):
     line = line.replace("hmm-tagger", f'"{sys.executable}" -m spacy_hmm_tagger')
     return subprocess.run(line, shell=True, capture_output=True, text=True)

@@ -20,8 +20,8 @@ if "PROCESSOR" in os.environ:
     llvmlite.binding.get_host_cpu_name = lambda: os.environ["PROCESSOR"]
 if "BUILT" in os.environ:
     import pathlib, llvmlite.binding
-    from spacy_hmm_tagger.compiled import numba_cache
-    numba_cache.BUILT = pathlib.Path(os.environ["BUILT"])
+    from spacy_hmm_tagger.compiled import cache, numba_cache
+    cache.BUILT = numba_cache.BUILT = pathlib.Path(os.environ["BUILT"])
     features = llvmlite.binding.get_host_cpu_features()
     features[os.environ.get("LACKS", "none")] = False
     llvmlite.binding.get_host_cpu_features = lambda: features
@@ -83,7 +83,7 @@ def test_a_snapshot_is_built_where_no_folder_may_be_entered(prefix):
     prefix.chmod(0o700)
     program = (
         "import os; from spacy_hmm_tagger.compiled import cache, snapshots;"
-        "cache.file_name = lambda *_: 'list-1'; os.setuid(65534); print(snapshots.kept(list))"
+        "cache.namer = lambda _: lambda: 'list-1'; os.setuid(65534); print(snapshots.kept(list)())"
     )
     assert python("-c", program, env={"NUMBA_CACHE_DIR": str(prefix / "a")}).stdout == b"[]\n"
 
@@ -104,13 +104,15 @@ def test_a_wheels_code_is_loaded_only_where_the_processor_has_its_features(prefi
     assert not compiles(prefix, **built)
     for feature in ("avx2", "bmi2", "movbe"):
         assert compiles(prefix, LACKS=feature, NUMBA_CACHE_DIR=str(prefix / feature), **built)
+    assert compiles(prefix, NUMBA_CPU_FEATURES="-avx2", **built)
+    assert compiles(prefix, NUMBA_ENABLE_AVX="0", **built)
 
 
 @pytest.mark.skipif(not hasattr(os, "geteuid"), reason="needs POSIX")
 def test_what_others_could_have_written_is_not_loaded(prefix):
     compiles(prefix)
     (path,) = prefix.rglob("between_zeros-*")
-    assert [own.stat().st_mode & 0o022 for own in (path, path.parent)] == [0, 0]
+    assert [own.stat().st_mode & 0o022 for own in (path, *path.parents[:3])] == [0] * 4
     path.chmod(0o664)
     assert [compiles(prefix), compiles(prefix)] == [True, False]
     path.parent.chmod(0o777)
@@ -129,6 +131,47 @@ def test_files_that_lie_unused_are_cleared_away(prefix):
         os.utime(path, (time.time() - days * 86400,) * 2)
     compiles(prefix)
     assert [path.exists() for path in (old, recent, foreign)] == [False, True, True]
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+def test_another_users_link_is_not_followed(prefix):
+    (team := prefix / "team").mkdir()
+    team.chmod(0o775)
+    (link := prefix / "spacy-hmm-tagger").symlink_to(team)
+    os.lchown(link, 65534, 65534)
+    assert compiles(prefix, NUMBA_CACHE_DIR=str(prefix))
+    assert team.stat().st_mode & 0o777 == 0o775 and not any(team.iterdir())
+
+
+def test_code_is_kept_under_the_source_that_it_was_imported_from(prefix):
+    source = "from spacy_hmm_tagger.compiled.jit import kernel\nanswer = kernel(lambda: {})\n"
+    (prefix / "edited.py").write_text(source.format(1))
+    edit = f"open('edited.py', 'w').write({source.format(100)!r})"
+    options = {"cwd": prefix, "env": {"NUMBA_CACHE_DIR": str(prefix)}}
+    assert (
+        python("-c", f"import edited; {edit}; print(edited.answer())", **options).stdout == b"1\n"
+    )
+    assert python("-c", "import edited; print(edited.answer())", **options).stdout == b"100\n"
+
+
+def test_a_new_snapshot_is_mapped_and_old_ones_go(prefix):
+    (folder := prefix / "spacy-hmm-tagger").mkdir(0o755)
+    program = (
+        "import numpy; from spacy_hmm_tagger.compiled import cache, snapshots;"
+        "cache.namer = lambda _: lambda: 'ones-1';"
+        "print(snapshots.kept(lambda: numpy.ones(9))().flags.owndata)"
+    )
+    for _ in ("built", "found"):
+        (old := folder / ("old-" + "0" * 32)).touch()
+        os.utime(old, (0, 0))
+        assert python("-c", program, env={"NUMBA_CACHE_DIR": str(prefix)}).stdout == b"False\n"
+        assert not old.exists()
+
+
+def test_compile_fails_where_it_can_keep_nothing():
+    env = {"NUMBA_CACHE_DIR": f"{os.devnull}/x"}
+    result = python("-m", "spacy_hmm_tagger", "compile", check=False, env=env)
+    assert result.returncode == 1 and b"cannot be written" in result.stderr
 
 
 def test_without_the_compiler_there_is_a_clear_error():
@@ -152,5 +195,7 @@ print(len(kernels) > 50, *(x.__name__ for x in kernels if not x.signatures))
 
 def test_compile_reaches_every_kernel():
     said, unused = python("-c", UNUSED_KERNELS).stdout.decode().splitlines()
-    assert Path(said.removeprefix("The compiled code is in ")).is_dir()
+    assert Path(
+        said.removeprefix("All is ready. What did not come with the package is in ")
+    ).is_dir()
     assert unused == "True"

@@ -1,6 +1,6 @@
 """CSV: under a header, a row for each word or for each text."""
 
-import csv
+import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,27 +8,28 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from ...data.batch import Batch, Input
+from ...data.batch import Batch, Input, Kept
 from ...data.strings import Strings, join
-from ...orthography.characters import SEPARATOR, properties_of
-from ...orthography.spaces import stripped
+from ...orthography.characters import with_separators
+from ...orthography.spaces import line_ends, stripped
 from ..base import Piece, Source
-from ..grid import Grid
-from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, Chunk, blocks, chunks
-from ..text import text_batches
+from ..kept import kept_places, texts_with_kept
+from ..streams import AFTER_LINE, MAX_CHUNK_BYTES, Chunk, blocks, chunks, parsed
 from .header import Header, find_header, read_top, split_line
-from .layout import ADVICE, SAMPLE_ROWS, Layout, layout_by_header, layout_of
+from .layout import ADVICE, SAMPLE_ROWS, layout_by_header, layout_of
+from .quoted_rows import OPEN_QUOTE, STRAY_QUOTE, QuotedRows, quoted_rows
 from .quoting import unquoted
 from .rows import Rows, SentenceFinder
 from .writer import ColumnWriter, separated
 
 NAME = "csv"
-_ROWS_AT_ONCE = 30_000
+_SHRINK, _LINES_AT_ONCE = 2, 256
 _OPEN_QUOTE = re.compile(r'(?:^|\t)"[^"]*(?:""[^"]*)*$')
 # A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+@\t\r-]")
 _HARMLESS = re.compile(r"[=+@-]|[+-][0-9]+([.,][0-9]+)*")  # a lone mark, or a plain number
-_NEEDS_QUOTES = re.compile(r'[",;\r\n\t]|^\s|\s$')
+_NEEDS_QUOTES = re.compile(r'[",;\r\n\t]')
+_SUSPECTS = b'",;\r\n\t=+@-'
 
 
 def _header_of(lines: Sequence[str], source: Source) -> Header:
@@ -69,32 +70,40 @@ def _requoted(lines: Iterator[str], top: Header, source: Source) -> Iterator[str
             cause = 'a text that opens with " could end here or run on; save the table as csv'
             raise source.error(number, cause)
         if not is_inside and len(cells) == width and (is_before_row or not is_open):
-            yield "\t".join('"' + cell.replace('"', '""') + '"' for cell in unquoted(cells))
+            yield "\t".join('"' + cell.replace('"', '""') + '"' for cell in unquoted(cells)) + "\n"
         else:
             opened_in_row = opened_in_row if is_inside else len(cells) == width
             is_inside ^= line.count('"') % 2 == 1
             yield line
 
 
-def _numbered_rows(
-    lines: Iterator[str], top: Header, source: Source
-) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHUNK_BYTES))
+def _as_csv(text: Iterator[Chunk], top: Header, source: Source) -> Iterator[Chunk]:
+    """Of a tsv file of texts."""
+    parts = (io.StringIO(c.data.decode(), newline="") for c in chunks(source, text, AFTER_LINE))
+    lines = _requoted(chain.from_iterable(parts), top, source)
+    while some := "".join(islice(lines, _LINES_AT_ONCE)):
+        yield Chunk(some.encode(), 0, is_last=False)
+    yield Chunk(b"", 0)
+
+
+def _rows_of(chunk: Chunk, top: Header, source: Source) -> QuotedRows:
+    """The whole rows of a chunk below the header, with their lines in the file."""
+    data = chunk.data if chunk.is_last else chunk.data[: AFTER_LINE(chunk.data)]
     skips_spaces = top.text_place is None  # a text's offsets count from the start of its cell
-    if top.delimiter == "\t" and top.text_place is not None:
-        lines = _requoted(lines, top, source)
-    reader = csv.reader(lines, delimiter=top.delimiter, skipinitialspace=skips_spaces, strict=True)
-    line = top.n_lines + 1
-    try:
-        for row in reader:
-            has_run_on = top.delimiter == "\t" and top.n_lines + reader.line_num > line
-            is_long = any(map(str.strip, row[len(top.cells) :]))
-            if top.cells and (is_long or has_run_on and len(row) < len(top.cells)):
-                raise _misfit(top, source, line)
-            yield line, row
-            line = top.n_lines + reader.line_num + 1
-    except csv.Error as error:
-        raise source.error(line, f'{error}; a word that is " must be written """"') from None
+    grid, starts, lines, fault = quoted_rows(data, top.delimiter, skips_spaces)
+    lines = lines + chunk.first_line + top.n_lines
+    if top.cells:
+        has_run_on = (np.diff(lines) > 1) & (top.delimiter == "\t")
+        is_long = stripped(grid.lines(len(top.cells))).sizes > 0
+        for row in np.flatnonzero(is_long | has_run_on & (grid.widths < len(top.cells)))[:1]:
+            raise _misfit(top, source, lines[row])
+    will_not_close = chunk.is_last or len(chunk.data) > MAX_CHUNK_BYTES
+    if fault == STRAY_QUOTE or fault == OPEN_QUOTE and will_not_close:
+        cause = "goes on after its closing quote" if fault == STRAY_QUOTE else "is never closed"
+        raise source.error(
+            lines[-1], f'a quoted cell {cause}; a word that is " must be written """"'
+        )
+    return QuotedRows(grid, starts, lines, fault)
 
 
 def _misfit(top: Header, source: Source, line: int) -> ValueError:
@@ -102,13 +111,22 @@ def _misfit(top: Header, source: Source, line: int) -> ValueError:
     return source.error(line, f'{cause}; a cell with {top.delimiter!r} or " in it needs quotes')
 
 
-def _read_texts(
-    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
-) -> Iterator[Input]:
+def _read_texts(text: Iterator[Chunk], top: Header, source: Source) -> Iterator[Input]:
     """An empty line is no row, unless the texts are the only column."""
-    place, is_alone = top.text_place or 0, len(top.cells) == 1
-    texts = ("".join(row[place : place + 1]) for _, row in rows if row or is_alone)
-    return text_batches(texts, source.reading.line_breaks)
+    places = kept_places(top.cells, source)
+
+    def parse(chunk: Chunk) -> tuple[tuple[list[str], dict[str, Kept]], int] | None:
+        grid, starts, _, _ = _rows_of(chunk, top, source)
+        if len(grid) == 0:
+            return None
+        is_row = (grid.widths > 1) | (grid.lines().sizes > 0) | (len(top.cells) == 1)
+        rows = np.flatnonzero(is_row)
+        texts = grid.column(top.text_place or 0).take(rows).tolist()
+        cells = {name: _unescaped(grid.column(place).take(rows)) for name, place in places.items()}
+        return (texts, {name: Kept(own.tolist()) for name, own in cells.items()}), int(starts[-1])
+
+    text = _as_csv(text, top, source) if top.delimiter == "\t" else text
+    return texts_with_kept(parsed(source, text, parse), source.reading.line_breaks)
 
 
 def _unescaped(column: Strings) -> Strings:
@@ -116,36 +134,41 @@ def _unescaped(column: Strings) -> Strings:
     return column.replaced(rows, column.take(rows).map(lambda c: c[1:] if _FORMULA.match(c) else c))
 
 
-def _read_words(
-    rows: Iterator[tuple[int, list[str]]], top: Header, source: Source
-) -> Iterator[Batch]:
-    finder, layout = SentenceFinder(source), Layout()
-    held: list[tuple[int, list[str]]] = []
-    rows = (item for item in rows if item[1] != top.cells or not top.cells)
-    while (more := list(islice(rows, max(_ROWS_AT_ONCE, len(held))))) or held:
-        held += more
-        lines, grid = np.array([line for line, _ in held]), Grid.of_rows([row for _, row in held])
+class _WordReader:
+    def __init__(self, top: Header, source: Source) -> None:
+        self._top, self._source, self._finder = top, source, SentenceFinder(source)
+        self._layout = layout_of(source.reading.columns or ())
+        self._kept = kept_places(top.cells, source)
 
-        def sample(number: int, grid: Grid = grid) -> Strings:
+    def __call__(self, chunk: Chunk) -> tuple[Batch, int] | None:
+        top, source = self._top, self._source
+        grid, starts, lines, _ = _rows_of(chunk, top, source)
+        is_blank = stripped(grid.lines()).sizes == 0
+        is_word = ~is_blank
+        is_word[grid.rows_like(top.cells) if top.cells else []] = False
+        if len(grid) == 0 or not self._layout and len(grid) < SAMPLE_ROWS and not chunk.is_last:
+            return None
+
+        def column(number: int) -> Strings:
             return _unescaped(stripped(grid.column(number)))
 
-        named = source.reading.columns
-        layout = layout or (
-            layout_of(named) if named else layout_by_header(top.cells, sample, source, top.n_lines)
-        )
-        cells = {name: sample(number) for name, number in layout.items()}
-        is_word = np.array([any(map(str.strip, row)) for _, row in held])
-        is_short = grid.widths <= max(layout.values())
-        for row in np.flatnonzero(
-            is_word & (is_short | (properties_of(cells["word"]) & SEPARATOR > 0))
-        )[:1]:
+        def sample(number: int) -> Strings:
+            return column(number).take(np.flatnonzero(is_word[:SAMPLE_ROWS]))
+
+        layout = self._layout or layout_by_header(top.cells, sample, source, top.n_lines)
+        self._layout, cells = layout, {name: column(number) for name, number in layout.items()}
+        is_unfit = grid.widths <= max(layout.values())
+        is_unfit |= with_separators(cells["word"])
+        for row in np.flatnonzero(is_word & is_unfit)[:1]:
             raise _misfit(top, source, lines[row])
         for row in np.flatnonzero(is_word & (cells["word"].sizes == 0))[:1]:
             raise source.error(lines[row], "the word is missing")
-        is_boundary = ~is_word & ("sentence" not in layout)
-        if taken := finder.take(Rows(cells, is_word, is_boundary, lines), is_last=not more):
-            yield taken.batch
-            del held[: taken.n_rows]
+        is_boundary = is_blank & ("sentence" not in layout)
+        taken = self._finder.take(Rows(cells, is_word, is_boundary, lines), chunk.is_last)
+        if taken is None:
+            return None
+        kept = {name: column(place) for name, place in self._kept.items()}
+        return taken.with_kept(kept), int(starts[taken.n_rows])
 
 
 def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> Iterator[Input]:
@@ -153,17 +176,17 @@ def read_table(source: Source, lines: Sequence[str], text: Iterator[Chunk]) -> I
     if not "".join(lines).strip() and len(lines) < SAMPLE_ROWS:
         return iter(())
     top = _header_of(lines, source)
-    parts = (io.StringIO(c.data.decode(), newline="") for c in chunks(source, text, AFTER_LINE))
-    every = chain.from_iterable(parts)
-    every = chain((line.removeprefix("\ufeff") for line in islice(every, 1)), every)
-    rows = _numbered_rows(islice(every, top.n_lines, None), top, source)
-    return (
-        _read_words(rows, top, source) if top.text_place is None else _read_texts(rows, top, source)
-    )
+    first = next(text)
+    data = first.data.removeprefix(codecs.BOM_UTF8)
+    line_starts = np.concatenate([[0], line_ends(data) + 1, [len(data)]])
+    text = chain([first._replace(data=data[line_starts[top.n_lines] :])], text)
+    if top.text_place is None:
+        return parsed(source, text, _WordReader(top, source))
+    return _read_texts(text, top, source)
 
 
 def read(source: Source) -> Iterator[Input]:
-    return read_table(source, *read_top(blocks(source)))
+    return read_table(source, *read_top(blocks(source, _SHRINK)))
 
 
 def _as_cell(text: str) -> str:
@@ -173,22 +196,20 @@ def _as_cell(text: str) -> str:
 
 class CsvWriter(ColumnWriter):
     format = NAME
+    copies_columns = True
 
     def render_afresh(self, batch: Batch) -> bytes:
         """Each piece has the header."""
-        columns, numbers = (
-            self.chosen_as_text(batch),
-            ("doc", "sentence", "start", "end", "noun_chunk"),
-        )
+        columns, kept = self.chosen_as_text(batch), self.kept(batch)
         for name, column in columns.items():
-            if name not in numbers:
-                is_padded = column.compute(lambda cells: stripped(cells).sizes < cells.sizes)
-                is_padded |= (column.sizes == 0) & (name == "word")
-                self.refuse(batch, column, is_padded | (properties_of(column) & SEPARATOR > 0))
-        cells = [
-            column if name in numbers else column.map(_as_cell) for name, column in columns.items()
-        ]
-        return ",".join(columns).encode() + b"\n" + join([*separated(cells, ","), "\n"]).data
+            unfit = np.zeros(0, bool)
+            if name not in kept:
+                unfit = column.compute(lambda cells: stripped(cells).sizes < cells.sizes)
+                unfit |= with_separators(column)
+            self.refuse(batch, column, unfit | (column.sizes == 0) if name == "word" else unfit)
+        cells = [column.escaped(_SUSPECTS, _as_cell) for column in columns.values()]
+        header = ",".join(map(_as_cell, columns)).encode()
+        return header + b"\n" + join([*separated(cells, ","), "\n"]).data
 
     def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         first = b""

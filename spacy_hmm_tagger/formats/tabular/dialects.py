@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.strings import Strings
-from ...orthography.spaces import stripped
 from ..base import Source
 from ..grid import Grid
 from ..streams import Chunk
@@ -43,10 +41,7 @@ class Dialect(NamedTuple):
         """Marks the rows that are neither at the top nor the header again, as in joined files."""
         is_below = first_line + np.arange(len(grid)) > self.n_top_lines
         if len(self.header) > 2:
-            headings = (Strings.repeated(heading, len(grid)) for heading in self.header)
-            is_below &= ~np.all(
-                [stripped(grid.column(k)).equals(h) for k, h in enumerate(headings)], 0
-            )
+            is_below[grid.rows_like(self.header)] = False
         return is_below
 
 

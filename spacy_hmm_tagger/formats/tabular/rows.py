@@ -1,11 +1,12 @@
 """Groups rows of words into sentences, and those into batches."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...data.batch import DOCUMENT, SENTENCE, Batch, Origin
+from ...data.batch import DOCUMENT, SENTENCE, Batch, Kept, Origin
 from ...data.labels import ALL_COLUMNS
 from ...data.strings import Strings
 from ..base import Source
@@ -29,6 +30,11 @@ class Taken(NamedTuple):
     batch: Batch
     word_rows: np.ndarray
     n_rows: int  # the others must be offered again, with more
+
+    def with_kept(self, columns: Mapping[str, Strings]) -> Batch:
+        """The batch, with its words' cells of some further columns."""
+        kept = {name: Kept(cells.take(self.word_rows).tolist()) for name, cells in columns.items()}
+        return replace(self.batch, origin=self.batch.origin._replace(kept=kept))
 
 
 def _changes(ids: Strings) -> np.ndarray:

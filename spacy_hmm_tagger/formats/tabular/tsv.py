@@ -9,11 +9,12 @@ import numpy as np
 from ...data.batch import Batch, Input
 from ...data.strings import Strings, either, join
 from ...errors import shortened
-from ...orthography.characters import SEPARATOR, properties_of
+from ...orthography.characters import with_separators
 from ...orthography.spaces import line_ends, stripped
 from ..base import Piece, Source
 from ..cells import with_underscores
 from ..grid import Grid
+from ..kept import kept_places
 from ..streams import AFTER_LINE, Chunk, blocks, parsed
 from . import csv
 from .dialects import COMMENT, Dialect, can_be_answered, find_dialect
@@ -35,6 +36,7 @@ class _Reader:
     def __init__(self, source: Source, dialect: Dialect) -> None:
         self._source, self._dialect, self._finder = source, dialect, SentenceFinder(source)
         self._layout: Layout = {}
+        self._kept = kept_places(dialect.header, source)
 
     def _find_layout(self, grid: Grid, is_data: np.ndarray) -> Layout:
         dialect, rows = self._dialect, np.flatnonzero(is_data[:SAMPLE_ROWS])
@@ -97,7 +99,10 @@ class _Reader:
             return None
         self._check(grid, cells, is_data, chunk.first_line)
         end = len(data) if taken.n_rows == len(grid) else int(line_ends(data)[taken.n_rows - 1]) + 1
-        return taken.batch, end
+        kept = {name: stripped(grid.column(place)) for name, place in self._kept.items()}
+        if kept and not dialect.is_csv:
+            kept = dict(zip(kept, without_quotes(list(kept.values())), strict=True))
+        return taken.with_kept(kept), end
 
 
 def _holding_to(dialect: Dialect, text: Iterable[Chunk], source: Source) -> Iterator[Chunk]:
@@ -126,6 +131,7 @@ def read(source: Source) -> Iterator[Input]:
 
 class TsvWriter(ColumnWriter):
     format = NAME
+    copies_columns = True
     usual_columns = ("word", "tag")
 
     def render_afresh(self, batch: Batch) -> bytes:
@@ -135,7 +141,7 @@ class TsvWriter(ColumnWriter):
             is_padded = column.compute(
                 lambda cells: stripped(cells).sizes < np.maximum(cells.sizes, 1)
             )
-            self.refuse(batch, column, is_padded | (properties_of(column) & SEPARATOR > 0))
+            self.refuse(batch, column, is_padded | (with_separators(column)))
         n_read = len(columns) - len(batch.details)
         columns[:n_read] = with_quotes(columns[:n_read])
         return join([*separated(columns, "\t"), either(batch.ends_sentence(), "\n\n", "\n")]).data

@@ -11,7 +11,7 @@ import numpy as np
 from ...data.batch import Batch, Origin, Original
 from ...data.strings import Strings, either, join
 from ...errors import shortened
-from ...orthography.characters import SEPARATOR, properties_of
+from ...orthography.characters import with_separators
 from ...orthography.spaces import stripped
 from ..base import Source
 from ..cells import with_underscores
@@ -72,7 +72,7 @@ class VerticalWriter(ColumnWriter):
             batch, batch.words, stripped(batch.words).sizes < np.maximum(batch.words.sizes, 1)
         )
         for column in columns.values():
-            self.refuse(batch, column, properties_of(column) & SEPARATOR)
+            self.refuse(batch, column, with_separators(column))
         return {name: _escaped(with_underscores(column)) for name, column in columns.items()}
 
     def word_lines(self, batch: Batch) -> Strings:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...data.batch import Batch
+from ...data.batch import Batch, Kept
 from ...data.labels import ALL_COLUMNS, DETAILS
 from ...data.numbering import table_columns
 from ...data.strings import Strings, numerals
 from ...errors import FormatError
 from ..base import Writer
 from ..cells import printed
+from ..kept import as_texts, kept_columns, kept_rows
 from .layout import WRITTEN
 
 
@@ -24,7 +25,7 @@ class ColumnWriter(Writer):
         self.holds = frozenset(names | {"tag"} if "pos" in names else names)
 
     def chosen(self, batch: Batch) -> dict[str, np.ndarray | Strings]:
-        """The columns to write, without the details."""
+        """The columns to write, without the kept ones and the details."""
         names = self.columns or self.usual_columns
         found: dict[str, np.ndarray | Strings] = {"word": batch.words, **batch.columns}
         if not set(names) <= {"word", *ALL_COLUMNS}:
@@ -37,12 +38,17 @@ class ColumnWriter(Writer):
             raise FormatError.at(batch.origin.source, 0, cause)
         return {name: found[name] for name in names if name in found}
 
+    def kept(self, batch: Batch) -> dict[str, Kept]:
+        return kept_columns(batch, {*(self.columns or self.usual_columns), *batch.details})
+
     def chosen_as_text(self, batch: Batch) -> dict[str, Strings]:
-        """With the details."""
+        """With the kept columns and the details."""
         columns = {
             name: column if isinstance(column, Strings) else numerals(column)
             for name, column in self.chosen(batch).items()
         }
+        for name, kept in self.kept(batch).items():
+            columns[name] = as_texts(kept).take(kept_rows(batch))
         return columns | {name: printed(detail) for name, detail in batch.details.items()}
 
 

@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.experimental import structref
 
-from ...compiled.instructions import borrowed
+from ...compiled.handles import Handle
 from ...compiled.jit import inlined, kernel
 from ...data.strings import between_zeros
 from ...orthography.normalising import is_irregular
@@ -35,27 +33,6 @@ class KernelTables(NamedTuple):
     transitions: Transitions
 
 
-@structref.register
-class _HandleType(types.StructRef):
-    pass
-
-
-class Handle(structref.StructRefProxy):
-    """A model's tables behind one pointer. As tuples, numba would unpack every array each call."""
-
-    tables: KernelTables
-    memo: ListMemo
-
-
-structref.define_proxy(Handle, _HandleType, ["tables", "memo"])
-
-
-@kernel
-def handle_of(tables: KernelTables, memo: ListMemo) -> Handle:
-    """The caller keeps the arrays alive for as long as the handle."""
-    return Handle(borrowed(tables), borrowed(memo))
-
-
 @inlined
 def _next_run(sentence_starts: np.ndarray) -> np.ndarray:
     """The starts, from 0, of the first few sentences, and their end."""
@@ -70,7 +47,7 @@ def _next_run(sentence_starts: np.ndarray) -> np.ndarray:
 
 @kernel
 def best_labels(
-    handle: Handle,
+    handle: Handle[tuple[KernelTables, ListMemo]],
     beam: float,
     data: bytes,
     word_starts: np.ndarray,
@@ -81,13 +58,13 @@ def best_labels(
 
     Then none gets a label if one may not be in its normal form.
     """
-    vocabulary, unknown, dictionary, coarse, transitions = handle.tables
+    (vocabulary, unknown, dictionary, coarse, transitions), memo = handle.value
     if len(sentence_starts) == 0:
         word_starts, word_ends = _between_zeros(data)
         n = 0 if is_irregular(data, 0, len(data), vocabulary.characters) else len(word_starts)
         word_starts, sentence_starts = word_starts[:n], np.array([0, n])
     labels, for_none = np.empty(len(word_starts), np.int64), np.empty(0, np.bool_)
-    classes, log_mass, memo = transitions.state_class, dictionary.log_mass, handle.memo
+    classes, log_mass = transitions.state_class, dictionary.log_mass
     sentence = 0
     while sentence < len(sentence_starts) - 1:
         own = _next_run(sentence_starts[sentence:])

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...compiled.jit import kernel
 from ...learning.choices import NONE_OF_THEM, Choices
+from ...orthography.characters import character_table
 from ...orthography.utf8 import code_points
 from ..characters import EDGE_WIDTH
 from ..classifier import MAX_GAP_FEATURES
@@ -16,8 +17,8 @@ from ..context import Tokens
 from ..dictionary import NO_RULE, Dictionary
 from ..multiwords import MAX_AFFIX, MIN_HOST, Expander, applies, hash_affixes, rule_features
 from ..parameters import Rule, RuleWord
-from ..text import Text, analyse
-from ..tokens import token_spans
+from ..text import Text
+from .windows import text_and_tokens
 
 MAX_RULES = 2**15 - 1
 _MAX_GENERAL = 400
@@ -132,9 +133,7 @@ def rule_choices(
     """Each known token is an example, as if it were unknown. The rarest must come first."""
     edge = "\n" * EDGE_WIDTH
     codes = code_points(edge + "".join(form + edge for form in forms)).copy()
-    text = analyse(codes)
-    places = np.arange(len(codes), dtype=np.int32)
-    tokens = Tokens(*token_spans(text.symbols, np.zeros(len(codes), bool), places))
+    text, tokens = text_and_tokens(codes, np.zeros(len(codes), bool), character_table())
     option_starts, options, starts, features = _list_options(
         text, tokens, dictionary, expander, answers, counts, _MAX_OPTIONS
     )

@@ -12,6 +12,7 @@ from ...data.tally import Tally
 from ...errors import require_intact
 from ...learning.adagrad import in_steps, shuffled
 from ...learning.choices import Choices, Regularisation, fit_choices
+from ...orthography.characters import character_table
 from ...orthography.symbols import SPACE
 from ...orthography.utf8 import code_points
 from ..characters import BLANK, EDGE_CODE, EDGE_WIDTH
@@ -96,6 +97,12 @@ def _unfold(rows: np.ndarray, n_windows: int) -> tuple[np.ndarray, np.ndarray, n
     return codes[:n], cuts[:n], middles
 
 
+@kernel
+def text_and_tokens(codes: np.ndarray, cuts: np.ndarray, table: np.ndarray) -> tuple[Text, Tokens]:
+    text = analyse(codes, table)
+    return text, token_spans(text.symbols, cuts, np.arange(len(codes)))
+
+
 def text_of_windows(windows: Tally) -> WindowText:
     rows = code_points(text_of(join([windows.strings, "\0"]).data))
     ends, found = np.flatnonzero(rows == 0), np.flatnonzero((rows > 0) & (rows <= EDGE_MARK))
@@ -109,8 +116,7 @@ def text_of_windows(windows: Tally) -> WindowText:
     )
 
     codes, cuts, middles = _unfold(rows, len(windows))
-    text = analyse(codes)
-    tokens = Tokens(*token_spans(text.symbols, cuts, np.arange(len(codes), dtype=np.int32)))
+    text, tokens = text_and_tokens(codes, cuts, character_table())
     return WindowText(
         text,
         cuts,

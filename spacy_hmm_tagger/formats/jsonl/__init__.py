@@ -1,0 +1,1 @@
+"""JSON lines: {"text": ...} or {"words": [...], "tags": [...]}. The rest stays as it is written."""
