@@ -62,7 +62,9 @@ def seconds(bench: Bench) -> str:
 def memory(bench: Bench) -> str:
     """The processes start together, and are measured once all have tagged some prose."""
     (path := bench.scratch / "start.txt").write_text(prose(bench)[:500_000], "utf-8")
-    code = f"{_OURS}annotate(open({str(path)!r}).read()); print(flush=True); input()"
+    code = (
+        f"{_OURS}annotate(open({str(path)!r}, encoding='utf-8').read()); print(flush=True); input()"
+    )
     rows, pipes = [], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     for name, env in (("empty", _with_empty_cache(bench)), ("filled", None)):
         workers = [

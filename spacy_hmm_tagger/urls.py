@@ -18,7 +18,7 @@ _WEB = ("http://", "https://")
 # There an upload shows only once it is whole, and a rename would be a second copy.
 _OBJECT_STORES = ("s3://", "s3a://", "gs://", "gcs://", "az://", "abfs://", "abfss://")
 _PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^/\s]*@")
-_QUERY = re.compile(r"(https?://[^?\s]*)\?[^\s']*")
+_QUERY = re.compile(r"(https?://[^?\s]*)\?\S*")
 _VERSION_FIELDS = ("size", "etag", "mtime", "modify", "lastmodified", "last_modified", "updated")
 _CHAIN = "::"  # as in zip://a.txt::s3://bucket/a.zip
 _SILENCE = 300  # seconds, after which a web server is given up on
@@ -54,7 +54,7 @@ def below(folder: str, relative: str) -> str:
 
 
 @contextmanager
-def _naming(url: str) -> Iterator[None]:
+def _naming(url: str, what: str = "") -> Iterator[None]:
     """Each driver has its own kinds of error. All become an OSError that names the URL."""
     try:
         yield
@@ -66,7 +66,7 @@ def _naming(url: str) -> Iterator[None]:
         if isinstance(cause, FileNotFoundError):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), shown(url)) from None
         message = " ".join(shown(str(cause) or type(cause).__name__).split())
-        raise OSError(errno.EIO, message, shown(url)) from None
+        raise OSError(errno.EIO, what + message, shown(url)) from None
 
 
 def _resolve(url: str) -> tuple[Any, str]:
@@ -80,7 +80,10 @@ def _resolve(url: str) -> tuple[Any, str]:
 
     # By default a whole download would have five minutes, and would need a server with ranges.
     timeout = ClientTimeout(total=None, connect=_SILENCE, sock_read=_SILENCE)
-    return fsspec.url_to_fs(url, block_size=0, timeout=timeout)
+    # A server may call a .gz file gzip-encoded, and the client would then unpack it.
+    client = {"auto_decompress": not name_of(url).lower().endswith(".gz")}
+    options = {"headers": {"Accept-Encoding": "identity"}, "client_kwargs": client}
+    return fsspec.url_to_fs(url, block_size=0, timeout=timeout, **options)
 
 
 def facts_of(url: str) -> dict[str, Any]:
@@ -134,7 +137,7 @@ class _Download(io.RawIOBase):
             return self._file.tell()
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        with _naming(self._url):
+        with _naming(self._url, "the download broke off: "):
             data = self._file.read(len(buffer))
             if not data and self._file.tell() < (self._size or 0):
                 raise EOFError(f"only {self._file.tell():,} of its {self._size:,} bytes came")

@@ -192,8 +192,9 @@ class Memo(NamedTuple):
 
 
 def resident_zeros(n: int) -> np.ndarray:
-    """With np.zeros, each page would fault when it is first read, and again when written."""
-    return np.full(n, 0, np.int64)
+    """They start a cache line. With np.zeros, each page would fault when read and when written."""
+    zeros = np.full(n + 7, 0, np.int64)
+    return zeros[-zeros.ctypes.data % 64 // 8 :][:n]
 
 
 def new_memo(room: int) -> Memo:

@@ -293,6 +293,12 @@ def join(parts: Sequence[Strings | str]) -> Strings:
     return _join(_merged(parts), next(len(part) for part in parts if isinstance(part, Strings)))
 
 
+def side_by_side(parts: Sequence[Strings | str]) -> Strings:
+    """The rows of `join`. Columns that share their codes are joined just once for each value."""
+    first, *others = _merged(parts)
+    return first if isinstance(first, Strings) and not others else join(parts)
+
+
 def _join(parts: Sequence[Strings | str], n_rows: int) -> Strings:
     if n_rows == 0:
         return NO_STRINGS

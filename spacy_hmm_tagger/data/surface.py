@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import spans, starts_of
 from .batch import Batch
-from .strings import Strings, either, join, join_runs, runs_of_joined
+from .strings import Strings, join_runs
 
 
 class Surface(NamedTuple):
@@ -14,12 +14,6 @@ class Surface(NamedTuple):
     word_starts: np.ndarray  # token t is the words word_starts[t]:word_starts[t + 1]
     sentence_starts: np.ndarray  # in tokens
     spaces: np.ndarray  # whether a space follows each token
-
-    def sentence_texts(self) -> Strings:
-        is_inner = np.ones(len(self.forms) + 1, bool)
-        is_inner[self.sentence_starts] = False
-        spaced = join([self.forms, either(self.spaces & is_inner[1:], " ", "")])
-        return runs_of_joined(spaced, self.sentence_starts)
 
 
 def surface_of(batch: Batch) -> Surface:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,20 +60,22 @@ class Table:
     """A row for each word. `table["lemma"]` is a column, as a list."""
 
     def __init__(self, batches: Sequence[Batch]) -> None:
-        self._batches = batches
+        self._content: Sequence[Batch] | dict[str, list[Column]] = batches
 
-    @cached_property
+    @property
     def _columns(self) -> dict[str, list[Column]]:
         """Numbering the words waits until it is needed; many callers want only the lemmas."""
-        numbered = map(Numbering(), self._batches)
-        parts = [table_columns(batch) | detail_columns(batch) for batch in numbered]
-        return {name: [part[name] for part in parts] for name in parts[0]}
+        if not isinstance(content := self._content, dict):
+            parts = [table_columns(own) | detail_columns(own) for own in map(Numbering(), content)]
+            content = self._content = {name: [part[name] for part in parts] for name in parts[0]}
+        return content
 
     def _parts(self, name: str) -> Sequence[Column]:
-        if name == "word":
-            return [batch.words for batch in self._batches]
-        if name in self._batches[0].columns:
-            return [batch.columns[name] for batch in self._batches]
+        if not isinstance(batches := self._content, dict):
+            if name == "word":
+                return [batch.words for batch in batches]
+            if name in batches[0].columns:
+                return [batch.columns[name] for batch in batches]
         if name not in self._columns:
             raise KeyError(f"there is no column {name!r}; there are {', '.join(self)}")
         return self._columns[name]
@@ -90,7 +91,7 @@ class Table:
         return iter(self._columns)
 
     def __len__(self) -> int:
-        return sum(map(len, self._batches))
+        return sum(map(len, self._parts("word")))
 
     def __getitem__(self, name: str) -> list[Any]:
         first, *others = self._parts(name)

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,22 +10,19 @@ from ..data.arrays import spans
 from ..data.batch import DOCUMENT, PARAGRAPH, Batch
 from ..data.labels import DETAILS, sorted_features
 from ..data.numbering import numbers_of
-from ..data.strings import Strings, concatenate, either, join, numerals, scattered
-from ..data.surface import surface_of
+from ..data.strings import Strings, either, join, numerals, scattered, side_by_side
 from ..orthography.characters import with_separators
 from ..orthography.spaces import stripped
 from .base import Piece, Writer
 from .cells import with_details, with_underscores
 from .conllu import CONLLU_COLUMNS, FIELDS, NAME, NO_SPACE
+from .conllu_lines import Ranges, Sentences, Words, print_lines
 
-_MISC_AND_END = Strings.of_bytes(
-    [f"{misc}{end}".encode() for end in ("\n", "\n\n") for misc in (NO_SPACE, "_")]
-)
 _TAIL = 16  # enough of a file's last bytes to see whether it ends with a blank line
 
 
-def _comments(batch: Batch, id_prefix: str) -> tuple[np.ndarray, Strings]:
-    """The first word of each sentence, and the lines before it."""
+def _sentences(batch: Batch, id_prefix: str) -> Sentences:
+    """Those that have words."""
     sentences = np.flatnonzero(np.diff(batch.sentence_starts))
     openings = np.zeros_like(sentences) if batch.openings is None else batch.openings[sentences]
     numbers, opens_doc = numbers_of(batch), np.flatnonzero(openings == DOCUMENT)
@@ -36,35 +34,17 @@ def _comments(batch: Batch, id_prefix: str) -> tuple[np.ndarray, Strings]:
         either(openings >= PARAGRAPH, "# newpar\n", ""),
     ]
     ids = numerals(numbers.sentences_before + 1 + np.arange(len(sentences)))
-    texts = surface_of(batch).sentence_texts().take(sentences)
-    lines = join([*marks, f"# sent_id = {id_prefix}", ids, "\n# text = ", texts, "\n"])
-    return batch.sentence_starts[sentences], lines
+    comments = join([*marks, f"# sent_id = {id_prefix}", ids, "\n# text = "])
+    return Sentences(np.append(batch.sentence_starts[sentences], len(batch)), comments.spans)
 
 
-def _ranges(batch: Batch, ids: np.ndarray, spaces: np.ndarray) -> Strings:
-    """The line of each multiword token."""
+def _ranges(batch: Batch, spaces: np.ndarray) -> Ranges:
     firsts, stops, forms = batch.multiwords
-    numbers = join([numerals(ids[firsts]), "-", numerals(ids[stops - 1])])
+    origins = batch.sentence_starts[batch.sentence_starts.searchsorted(firsts, "right") - 1]
+    numbers: list[Strings | str] = [numerals(firsts - origins + 1), "-", numerals(stops - origins)]
     misc = either(spaces[stops - 1], "_", NO_SPACE)
-    return join([numbers, "\t", forms, "\t_" * 7 + "\t", misc, "\n"])
-
-
-def _line_starts(batch: Batch, id_prefix: str, spaces: np.ndarray) -> Strings:
-    """Each word's ID and a tab, after any lines that stand before the word."""
-    ids = np.arange(1, len(batch) + 1)
-    ids -= batch.sentence_starts[:-1].repeat(np.diff(batch.sentence_starts))
-    (firsts, comments), ranges = _comments(batch, id_prefix), batch.multiwords.firsts
-    rows, numbers = (
-        np.union1d(firsts, ranges),
-        join([numerals(np.arange(ids.max(initial=0) + 1)), "\t"]),
-    )
-    before = [
-        scattered(len(rows), rows.searchsorted(firsts), comments),
-        scattered(len(rows), rows.searchsorted(ranges), _ranges(batch, ids, spaces)),
-    ]
-    preceded = join([*before, numbers.take(ids[rows])])
-    ids[rows] = len(numbers) + np.arange(len(rows))
-    return concatenate([numbers, preceded]).take(ids)
+    lines = join([*numbers, "\t", forms, "\t_" * 7 + "\t", misc, "\n"])
+    return Ranges(np.append(firsts, len(batch)), stops.copy(), forms.spans, lines.spans)
 
 
 class ConlluWriter(Writer):
@@ -72,9 +52,7 @@ class ConlluWriter(Writer):
     holds = CONLLU_COLUMNS | set(DETAILS)
     separates_xpos = keeps_encoding = True
 
-    def _field(self, batch: Batch, name: str) -> Strings | str:
-        if name not in batch.columns:
-            return "_"
+    def _field(self, batch: Batch, name: str) -> Strings:
         column = batch.columns[name]
         self.refuse(batch, column, with_separators(column))
         is_predicted = batch.labels is not None and column.codes is batch.labels
@@ -94,16 +72,21 @@ class ConlluWriter(Writer):
             spaces[batch.sentence_starts[1:-1][batch.openings[1:] >= PARAGRAPH] - 1] = True
         word_spaces, (firsts, stops, _) = spaces.copy(), batch.multiwords
         word_spaces[spans(firsts, stops - firsts)] = True  # their token's line says it
-
-        parts: list[Strings | str] = [_line_starts(batch, self.id_prefix, spaces), batch.words]
-        for name in FIELDS[2:-1]:
-            parts += ["\t", self._field(batch, name)]
-        if batch.details:
-            misc = with_details(either(word_spaces, "_", NO_SPACE), batch)
-            ends = join([misc, either(batch.ends_sentence(), "\n\n", "\n")])
-        else:
-            ends = _MISC_AND_END.take(word_spaces + np.uint8(2) * batch.ends_sentence())
-        return join([*parts, "\t", ends]).data
+        miscs = either(word_spaces, "_", NO_SPACE)
+        miscs = with_details(miscs, batch) if batch.details else miscs
+        fields = {name: self._field(batch, name) for name in FIELDS[2:-1] if name in batch.columns}
+        blank = Strings.repeated("_", len(batch))
+        labels: list[Any] = [
+            part for name in FIELDS[3:-1] for part in ("\t", fields.get(name, "_"))
+        ]
+        if not fields.keys() - {"lemma"}:
+            labels[1] = blank
+        columns = batch.words, fields.get("lemma", blank), side_by_side([*labels, "\t"]), miscs
+        forms, lemmas, middles, ends = (column.spans for column in columns)
+        words = Words(forms, lemmas, middles, ends, spaces)
+        return print_lines(
+            _sentences(batch, self.id_prefix), words, _ranges(batch, spaces)
+        ).tobytes()
 
     def joined(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         tail = b""

@@ -1,6 +1,7 @@
 """--keep-columns: carries cells of the input's rows to the rows of their words."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..data.strings import Strings
 from .base import Source
 from .text import text_batches
 
-as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def kept_places(header: Sequence[str], source: Source) -> dict[str, int]:
@@ -60,9 +61,21 @@ def kept_columns(batch: Batch, taken: Collection[str]) -> dict[str, Kept]:
     return columns
 
 
-def _as_text(value: Any) -> str:
-    return "" if value is None else as_json(value) if isinstance(value, list | dict) else str(value)
+def as_plain(value: Any) -> Any:
+    """As JSON can hold it: bytes in hexadecimal, a NaN as null, and a date as its text."""
+    if isinstance(value, list | tuple):
+        return list(map(as_plain, value))
+    if isinstance(value, dict):
+        return {key: as_plain(item) for key, item in value.items()}
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, str | int | float | None):
+        return value
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def as_texts(column: Kept) -> Strings:
-    return Strings.of(list(map(_as_text, column.values)))
+    values = map(as_plain, column.values)
+    return Strings.of(
+        ["" if v is None else v if isinstance(v, str) else as_json(v) for v in values]
+    )

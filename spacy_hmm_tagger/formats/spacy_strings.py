@@ -1,7 +1,7 @@
 """Turns strings into what a spaCy vocabulary holds."""
 
+import threading
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,56 +9,65 @@ from spacy.parts_of_speech import IDS
 from spacy.tokens import MorphAnalysis
 from spacy.vocab import Vocab
 
-from ..compiled.hashing import hash_bytes, resident_zeros, top_bits
+from ..compiled.hashing import hash_bytes, leading_bytes, resident_zeros, top_bits
 from ..compiled.instructions import prefetch
 from ..compiled.jit import kernel
 from ..data.labels import cleaned
 from ..data.strings import Strings
 
-_BITS = 17  # of a row's number
+_BITS = 16  # of a row's number
+_KEY_PARTS, _LONGEST = 3, 23  # a key is a string's bytes and its size, as three numbers
+_ID, _ROW, _STRING = range(_KEY_PARTS, _KEY_PARTS + 3)
 
 
 @kernel
 def _recall(
     memo: np.ndarray, data: bytes, starts: np.ndarray, ends: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each string's id; and for those that the memo lacks, (its number, row or key; string)."""
-    ids, missing, n = np.empty(len(starts), np.int64), np.empty((3, len(starts)), np.int64), 0
+    """Each string's id. For one that the memo lacks: its key, its row, and its own number."""
+    ids, missing, n = (
+        np.empty(len(starts), np.int64),
+        np.empty((len(starts), _STRING + 1), np.int64),
+        0,
+    )
     for i in range(len(ids)):
-        ids[i] = hash_bytes(data, starts[i], ends[i])
-        prefetch(memo, 2 * top_bits(ids[i], _BITS))
+        ids[i] = top_bits(hash_bytes(data, starts[i], ends[i]), _BITS)
+        prefetch(memo, (_ID + 1) * ids[i])
     for i in range(len(ids)):
-        key, row = ids[i], top_bits(ids[i], _BITS)
-        ids[i], missing[0, n], missing[1, n], missing[2, n] = memo[row, 0], i, row, key
-        n += ids[i] ^ memo[row, 1] != key
-    return ids.view(np.uint64), missing[:, :n]
+        row, size, key = ids[i], ends[i] - starts[i], missing[n]
+        for part in range(_KEY_PARTS):
+            key[part] = leading_bytes(data, min(starts[i] + 8 * part, ends[i]), ends[i])
+        key[_KEY_PARTS - 1] = key[_KEY_PARTS - 1] << 8 | min(size, _LONGEST + 1)
+        is_known = size <= _LONGEST
+        for part in range(_KEY_PARTS):
+            is_known &= key[part] == memo[row, part]
+        ids[i], key[_ROW], key[_STRING] = memo[row, _ID], row, i
+        n += not is_known
+    return ids.view(np.uint64), missing[:n]
 
 
 class StringIds:
-    """Remembers the ids of strings, since spaCy would encode and hash each one again.
-
-    A row holds an id and its XOR with the key, so one that a thread has half written fits no key.
-    """
+    """Remembers the ids of strings, since spaCy would encode and hash each one again."""
 
     def __init__(self, vocab: Vocab) -> None:
-        self._vocab: Any = vocab
-
-    @cached_property
-    def _memo(self) -> np.ndarray:
-        return resident_zeros(2 << _BITS).reshape(-1, 2)
+        self.vocab: Any = vocab
+        self._threads = threading.local()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return StringIds, (self._vocab,)
+        return StringIds, (self.vocab,)
 
     def of(self, strings: Strings) -> np.ndarray:
+        memo = getattr(self._threads, "memo", None)
+        if memo is None:
+            memo = self._threads.memo = resident_zeros(_ID + 1 << _BITS).reshape(-1, _ID + 1)
         data, starts, ends = strings.spans
-        ids, missing = _recall(self._memo, data, starts, ends)
-        if missing.size:
-            new = strings.take(missing[0]).tolist()
-            found = np.fromiter(map(self._vocab.strings.add, new), np.uint64, len(new))
-            ids[missing[0]], signed = found, found.view(np.int64)
-            if not self._vocab.in_memory_zone:  # whose strings go when it ends
-                self._memo[missing[1], 0], self._memo[missing[1], 1] = signed, signed ^ missing[2]
+        ids, missing = _recall(memo, data, starts, ends)
+        if len(missing):
+            new = strings.take(missing[:, _STRING].copy()).tolist()
+            found = np.fromiter(map(self.vocab.strings.add, new), np.uint64, len(new))
+            ids[missing[:, _STRING]], missing[:, _ID] = found, found.view(np.int64)
+            if not self.vocab.in_memory_zone:  # whose strings go when it ends
+                memo[missing[:, _ROW]] = missing[:, :_ROW]
         return ids
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import FormatError
 from ..files import read_file
 from ..imports import on_demand
+from ..urls import shown
 from .streams import utf8_text
 
 TABLE_ENDINGS = (".json", ".yaml", ".yml")
@@ -13,7 +14,8 @@ _NEEDED = {"start", "transitions", "emissions"}
 
 
 def read_tables(path: str) -> dict[str, Any]:
-    text = utf8_text(path, read_file(path))
+    content, path = read_file(path), shown(path)
+    text = utf8_text(path, content)
     try:
         tables = (
             json.loads(text)

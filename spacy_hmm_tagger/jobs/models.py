@@ -14,7 +14,7 @@ from ..segment.saving import segmenter_of_bytes, special_cases_of_bytes
 from ..segment.segmenter import Segmenter, by_priors
 from ..segment.spacy_tokenizer import SpacyTokenizer
 from ..storage.envelope import is_of_kind
-from ..urls import is_url
+from ..urls import is_url, name_of, shown
 
 
 class Opened(NamedTuple):
@@ -54,13 +54,13 @@ def _open(path: str | None) -> Opened:
         return Opened(english_model(), [str(ENGLISH)])
     if not is_url(path) and Path(path).is_dir():
         return _open_pipeline(Path(path))
-    if not path.lower().endswith(TABLE_ENDINGS):
+    if not name_of(path).lower().endswith(TABLE_ENDINGS):
         return Opened(HMM.load(path).model, [path])
     tables = read_tables(path)
     try:
         return Opened(HMM.from_tables(**tables).model, [path])
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"{shown(path)}: {error}") from None
 
 
 def open_model(path: str | None, lexicon: str | None = None) -> Opened:

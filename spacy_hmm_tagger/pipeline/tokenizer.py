@@ -135,6 +135,8 @@ class Tokenizer:
         line_breaks, model = next(settings, ("auto", None))
         segmenter = self.segmenter or (model.segmenter if model else by_priors())
         spans = segmenter.written_words(data, line_breaks, self._listed_words(model))
+        if self._ids.vocab is not self.vocab:
+            self._ids = StringIds(self.vocab)
         tokens = _cover(data, spans, character_table())
         ids, spaces = self._ids.of(Strings(data, tokens[0], tokens[1])).tolist(), tokens[2].tolist()
         doc = Doc(self.vocab, ids, spaces)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..files import PathLike, write_whole
 from ..hmm.trace import Cell
+from ..urls import name_of, shown
 from .account import Account, probability
 from .picture import draw
 
@@ -74,6 +75,6 @@ class Explanation(Account):
     _repr_svg_ = svg
 
     def save(self, path: PathLike) -> None:
-        if Path(path).suffix.lower() not in (".svg", ""):
-            raise ValueError(f"{path}: the picture is SVG, so its name must end in .svg")
+        if Path(name_of(path)).suffix.lower() not in (".svg", ""):
+            raise ValueError(f"{shown(path)}: the picture is SVG, so its name must end in .svg")
         write_whole(path, self.svg().encode())

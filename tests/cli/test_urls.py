@@ -1,4 +1,5 @@
 import gzip
+import json
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -7,7 +8,7 @@ from pathlib import Path
 import fsspec
 import pytest
 from fsspec.registry import known_implementations
-from helpers import SAMPLE, conllu, write
+from helpers import SAMPLE, WORKED_EXAMPLE, conllu, write
 
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.jobs import guard
@@ -25,6 +26,8 @@ def web():
             self.send_response(403 if "private" in self.path else 200)
             if "unsized" not in self.path or self.command == "HEAD":
                 self.send_header("Content-Length", str(len(self.body())))
+            if ".gz" in self.path:
+                self.send_header("Content-Encoding", "gzip")
             self.end_headers()
 
         def do_GET(self):
@@ -32,7 +35,7 @@ def web():
             self.wfile.write(self.body()[: 230 if "dropped" in self.path else None])
 
         def body(self):
-            return Path("served").read_bytes() if ".parquet" in self.path else TEXT
+            return Path("served").read_bytes() if "served" in self.path else TEXT
 
         def log_message(self, *_):
             pass
@@ -127,7 +130,11 @@ def test_where_an_upload_would_show_too_soon_it_is_renamed(cli, monkeypatch):
 def test_the_web(cli, web):
     assert cli("tag", f"http://{web}/a.txt?sig=x") == cli("tag", write("a.txt", TEXT))
     cli("tag", "a.txt", "-o", "served", "--to", "parquet")
-    assert cli("tag", f"http://{web}/a.parquet", "--to", "tsv") == cli("tag", "a.txt")
+    assert cli("tag", f"http://{web}/served.parquet", "--to", "tsv") == cli("tag", "a.txt")
+    write("served", gzip.compress(TEXT))
+    assert cli("tag", f"http://{web}/served.txt.gz") == cli("tag", "a.txt")
+    write("served", json.dumps(WORKED_EXAMPLE))
+    assert "textbook" in cli("info", "-m", f"http://{web}/served.json?sig=x")
     with pytest.raises(ValueError, match="can only be read"):
         cli("tag", "a.txt", "-o", f"http://{web}/b.tsv")
 
@@ -140,7 +147,7 @@ def test_a_dropped_connection_is_an_error_that_shows_no_secret(refused, web, nam
 
 
 def test_the_column_file_shows_no_secret(cli, web):
-    found = cli("tag", f"http://ann:hunter2@{web}/a.txt?sig=hunter3", "--to-columns", "file")
+    found = cli("tag", f"http://ann:hunter2@{web}/a.txt?sig='hunter3", "--to-columns", "file")
     assert set(found.split()) == {f"http://{web}/a.txt"}
 
 

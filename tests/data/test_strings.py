@@ -1,10 +1,11 @@
 """Columns of strings against Python's lists."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_hmm_tagger.data.strings import Strings, concatenate, join, join_runs
+from spacy_hmm_tagger.data.strings import Strings, concatenate, join, join_runs, numerals
 from spacy_hmm_tagger.orthography.characters import normalised_word
 from spacy_hmm_tagger.orthography.normalising import normalised
 from spacy_hmm_tagger.orthography.spaces import stripped
@@ -46,3 +47,8 @@ def test_joining(first, second):
     runs = join_runs(column, np.array([0, 0, len(plain) // 2, len(plain)]), ", ")
     half = len(plain) // 2
     assert runs.tolist() == ["", ", ".join(plain[:half]), ", ".join(plain[half:])]
+
+
+@pytest.mark.parametrize("numbers", [[], [0], [-1, 0, 1, 0], [9, 10, -100, 2**62]])
+def test_numerals(numbers):
+    assert numerals(np.array(numbers, np.int64)).tolist() == list(map(str, numbers))

@@ -90,6 +90,24 @@ def test_a_key_that_comes_late_or_changes_its_type(cli, monkeypatch):
     save("in.jsonl", [{"id": 7, **rows[0]}, *rows[:3], {"id": "007", "text": "Go"}])
     with pytest.raises(ValueError, match="changes its type"):
         cli(*line)
+    save(
+        "in.jsonl", [{"id": {"a": 1}, **row} for row in rows[:3]] + [{"id": {"b": 2}, "text": "Go"}]
+    )
+    with pytest.raises(ValueError, match="changes its type"):
+        cli(*line)
+
+
+def test_what_json_lacks_is_written_as_it_can_hold_it(cli):
+    row = {
+        "hash": b"\0\xff",
+        "score": float("nan"),
+        "day": date(2020, 1, 2),
+        "ok": True,
+        "text": "Go",
+    }
+    line = "tag", save("in.parquet", [row]), "--keep-columns", "hash,score,day,ok", "--to"
+    assert cli(*line, "csv").endswith(",00ff,,2020-01-02,true\n")
+    assert cli(*line, "jsonl").endswith('"00ff", "score": null, "day": "2020-01-02", "ok": true}\n')
 
 
 def test_a_name_of_ours_is_kept_apart_and_a_formula_stays_text(cli):

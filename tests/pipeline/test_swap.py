@@ -114,3 +114,15 @@ def test_extras_and_columns_of_texts(english):
         assert dict(english.annotate(column, extras=extras)) == dict(table)
     with pytest.raises(ValueError, match="noun_chunk"):
         english.annotate("Go", extras=["chunks"])
+
+
+def test_remembered_ids_never_change_a_text(english):
+    nlp = english.to_spacy()
+    stem = "donaudampfschifffahrtsgesellschaft"
+    words = [stem[:size] + last for size in range(len(stem)) for last in ("a", "b", "\0")]
+    words += [start + "a" * 143 for start in ("54A400sB", "Z9xzAczz")]  # their hashes are the same
+    for vocab in (nlp.vocab, nlp.vocab, spacy.blank("en").vocab):
+        nlp.tokenizer.vocab = vocab
+        with vocab.memory_zone():
+            assert [nlp.tokenizer(word).text for word in words] == words
+        assert [nlp.tokenizer(word).text for word in words] == words

@@ -110,11 +110,12 @@ def _inputs(lines: Lines) -> Iterator[Input]:
 
 
 def read(source: Source) -> Iterator[Input]:
-    unmet, is_empty = source.reading.kept, True
+    unmet, first = source.reading.kept, None
     for chunk in chunks(source, blocks(source, _SHRINK), AFTER_LINE):
         if lines := parse(chunk, source):
             unmet = tuple(key for key in unmet if len(lines.with_key(key)[0]) == 0)
-            is_empty = False
+            first = first or ", ".join(lines.outlines[lines.codes[0]])
             yield from _inputs(lines)
-    if unmet and not is_empty:
-        raise source.error(0, f"--keep-columns names {unmet[0]}, but no line has that key")
+    if unmet and first:
+        cause = f"--keep-columns names {unmet[0]}, but no line has that key; the first has {first}"
+        raise source.error(0, cause)

@@ -11,7 +11,7 @@ from ...data.numbering import numbers_of
 from ...data.strings import Strings, join, numerals, runs_of_joined, text_of
 from ..base import Writer
 from ..cells import with_underscores
-from ..kept import as_json, kept_columns, kept_rows
+from ..kept import as_json, as_plain, kept_columns, kept_rows
 
 NAME = "jsonl"
 KEYS = {"tag": "tags", "pos": "pos", "morph": "morphs", "lemma": "lemmas"}  # by column
@@ -65,7 +65,8 @@ class JsonlWriter(Writer):
         if batch.texts is not None:
             members["doc"] = [numerals(numbers_of(batch).docs)]
         members |= {key: ["[", items, "]"] for key, items in lists_of(batch, starts, {}).items()}
-        for name, (values, _) in kept_columns(batch, {*members, *KEYS.values(), ENDS}).items():
+        for name, kept in kept_columns(batch, {*members, *KEYS.values(), ENDS}).items():
+            values = as_plain(kept.values)
             if batch.record_starts is None:
                 members[name] = ["[", _items_of_values(values, starts), "]"]
             else:

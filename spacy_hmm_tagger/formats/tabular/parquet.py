@@ -158,7 +158,9 @@ def _one_table(tables: Sequence["pa.Table"], schema: "pa.Schema | None") -> "pa.
     try:
         table = arrow.concat_tables(tables, promote_options="permissive")
         if schema is not None:
-            arrow.unify_schemas([schema, table.schema], promote_options="permissive")
+            wanted = arrow.unify_schemas([schema, table.schema], promote_options="permissive")
+            for field in (field for field in wanted if field not in schema):
+                raise arrow.ArrowTypeError(f"{field.name} becomes {field.type}")
         fields = [f.with_type(arrow.string()) if f.type == "null" else f for f in table.schema]
         return table.cast(schema or arrow.schema(fields)).combine_chunks()
     except arrow.ArrowException as error:
