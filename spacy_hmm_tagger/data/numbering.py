@@ -1,20 +1,55 @@
 """Numbers the documents and sentences of a stream of batches, and finds words in their texts."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from .arrays import owners_of, starts_of
+from ..compiled.jit import helper, kernel
+from .arrays import starts_of
 from .batch import BEGINS, DOCUMENT, OUTSIDE, Batch, Numbers
 from .strings import Strings
 
 
-def _character_places(data: bytes, places: np.ndarray) -> np.ndarray:
-    """Offsets in bytes of UTF-8, as offsets in characters."""
-    if data.isascii():
-        return places
-    continuations = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 == 0x80)
-    return places - continuations.searchsorted(places)
+@kernel
+def _number_sentences(
+    doc_starts: np.ndarray, sentence_starts: np.ndarray, doc: int, in_doc: int
+) -> tuple[np.ndarray, int, int]:
+    """(doc or place in it, sentence); how many the last doc has; and how many have words."""
+    numbers, k, n_filled = np.empty((2, len(sentence_starts)), np.int64), 0, 0
+    for sentence in range(len(sentence_starts)):
+        while k < len(doc_starts) and doc_starts[k] <= sentence:
+            doc, in_doc, k = doc + 1, 0, k + 1
+        numbers[0, sentence], numbers[1, sentence], in_doc = doc, in_doc, in_doc + 1
+        n_filled += sentence > 0 and sentence_starts[sentence] > sentence_starts[sentence - 1]
+    return numbers, in_doc - 1, n_filled
+
+
+@helper
+def _n_characters(data: bytes, start: int, end: int) -> int:
+    """Between two places in UTF-8. It is negative if they are reversed."""
+    n = 0
+    for at in range(min(start, end), max(start, end)):
+        n += data[at] & 0xC0 != 0x80
+    return n if start <= end else -n
+
+
+@kernel
+def _find_offsets(
+    data: bytes,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    text_starts: np.ndarray,
+    first_words: np.ndarray,
+    before: int,
+    is_ascii: bool,
+) -> np.ndarray:
+    """(start or end, word), in characters of its text. So many lie `before` the first text."""
+    offsets = np.empty((2, len(starts)), np.int64)
+    for text in range(len(text_starts)):
+        at, offset = text_starts[text], 0 if text else before
+        for word in range(first_words[text], first_words[text + 1]):
+            for side, place in enumerate((starts[word], ends[word])):
+                offset += place - at if is_ascii else _n_characters(data, at, place)
+                offsets[side, word], at = offset, place
+    return offsets
 
 
 class Numbering:
@@ -43,25 +78,18 @@ class Numbering:
 
     def __call__(self, batch: Batch) -> Batch:
         continues = batch.texts is not None and batch.texts.continues
-        doc_starts, sentences = self._doc_starts(batch, continues), np.arange(batch.n_sentences)
-        docs = doc_starts.searchsorted(sentences, "right")  # 0 is the one that goes on
-        firsts = np.append(-self._sentences_in_doc, doc_starts)
-        characters_before = self._characters if continues else 0
-        numbers = Numbers(
-            self._doc + docs,
-            sentences - firsts[docs],
-            self._sentences,
-            characters_before,
-            self._chunk_numbers(batch, doc_starts),
+        doc_starts, numbered = self._doc_starts(batch, continues), batch.copy()
+        found, self._sentences_in_doc, n_filled = _number_sentences(
+            doc_starts, batch.sentence_starts, self._doc, self._sentences_in_doc
         )
+        before = self._characters if continues else 0
+        chunks = self._chunk_numbers(batch, doc_starts)
+        numbered.numbers = Numbers(found[0, :-1], found[1, :-1], self._sentences, before, chunks)
         self._doc += len(doc_starts)
-        self._sentences_in_doc = batch.n_sentences - int(firsts[-1])
-        self._sentences += int(np.count_nonzero(np.diff(batch.sentence_starts)))
-        if batch.texts is not None and len(batch.texts.strings):
-            data, starts, ends = batch.texts.strings.spans
-            start, end = _character_places(data, np.array([starts[-1], ends[-1]])).tolist()
-            self._characters = end - start + (characters_before if len(starts) == 1 else 0)
-        return replace(batch, numbers=numbers)
+        self._sentences += n_filled
+        if batch.texts is not None and len(texts := batch.texts.strings):
+            self._characters = len(texts[-1]) + (before if len(texts) == 1 else 0)
+        return numbered
 
 
 def numbers_of(batch: Batch) -> Numbers:
@@ -71,21 +99,20 @@ def numbers_of(batch: Batch) -> Numbers:
 
 
 def _offsets(batch: Batch, texts: Strings, places: Strings) -> dict[str, np.ndarray]:
-    record_sizes = np.diff(batch.sentence_starts[batch.record_starts])
-    origins = _character_places(texts.data, texts.starts).copy()
-    origins[:1] -= numbers_of(batch).characters_before
-    return {
-        name: _character_places(texts.data, edges) - np.repeat(origins, record_sizes)
-        for name, edges in (("start", places.starts), ("end", places.ends))
-    }
+    first_words, before = (
+        batch.sentence_starts[batch.record_starts],
+        numbers_of(batch).characters_before,
+    )
+    found = _find_offsets(*places.spans, texts.starts, first_words, before, texts.data.isascii())
+    return {"start": found[0], "end": found[1]}
 
 
 def table_columns(batch: Batch) -> dict[str, np.ndarray | Strings]:
     """A row for each word. Only words from raw text have `start` and `end`."""
-    numbers, sentences = numbers_of(batch), owners_of(np.diff(batch.sentence_starts))
+    numbers, sizes = numbers_of(batch), batch.sentence_starts[1:] - batch.sentence_starts[:-1]
     columns: dict[str, np.ndarray | Strings] = {
-        "doc": numbers.docs[sentences],
-        "sentence": numbers.sentences[sentences],
+        "doc": numbers.docs.repeat(sizes),
+        "sentence": numbers.sentences.repeat(sizes),
         "word": batch.words,
     }
     columns |= {n: batch.columns[n] for n in ("lemma", "tag", "pos", "morph") if n in batch.columns}
