@@ -66,7 +66,8 @@ def memory(bench: Bench) -> str:
         f"{_OURS}annotate(open({str(path)!r}, encoding='utf-8').read()); print(flush=True); input()"
     )
     rows, pipes = [], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    for name, env in (("empty", _with_empty_cache(bench)), ("filled", None)):
+    env = _with_empty_cache(bench)
+    for name in ("empty", "filled"):
         workers = [
             subprocess.Popen([sys.executable, "-c", code], env=env, **pipes)
             for _ in range(_WORKERS)

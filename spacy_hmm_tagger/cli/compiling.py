@@ -35,22 +35,24 @@ _FILES = {
     "a.conllu": _CORPUS.replace(" ", "\t") * 3,
     "forms": "dogs\tdog\tN\ncats\tcat\tN\n",
 }
-# Each runs in a folder of its own. The first few share few kernels, so they can run side by side.
+# Each runs in a folder of its own. They are ordered so that two at a time share few new kernels.
 _JOBS = (
-    ["tag {0}/a.txt -o {0}/b.conllu", "tag {0}/a.txt --to-columns word,noun_chunk"],
-    ["train {0}/a.conllu -o {0}/a.hmm", "convert {0}/a.conllu {0}/a.tsv"],
+    ["convert {0}/a.txt {0}/b.conllu", "train {0}/a.conllu -o {0}/a.hmm"],
+    [
+        "tag {0}/a.tok -o {0}/b.tok --to slash",
+        "tag {0}/b.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
+    ],
+    ["nbest {0}/a.tok", "score {0}/a.tok", "explain zorbs --tokens", "sample"],
+    [
+        "tag {0}/a.conllu -o {0}/a.jsonl --keep-tags",
+        "tag {0}/a.jsonl -o {0}/a.csv",
+        "convert {0}/a.csv {0}/a.tsv",
+        "tag {0}/a.txt --to-columns word,noun_chunk,start",
+    ],
     [
         "train {0}/a.conllu -o {0}/a.hmm --variant textbook",
         "nbest {0}/a.tok -m {0}/a.hmm",
         "train {0}/a.conllu -o {0}/a.hmm --variant textbook --untagged {0}/a.tok --anchor 0",
-    ],
-    ["nbest {0}/a.tok", "score {0}/a.tok", "explain zorbs --tokens", "sample"],
-    [
-        "tag {0}/a.tok -o {0}/b.tok --to slash",
-        "tag {0}/b.tok --from slash -o {0}/a.jsonl --confidence --alternatives --unseen",
-        "tag {0}/a.conllu -o {0}/b.conllu --keep-tags",
-        "tag {0}/a.jsonl -o {0}/a.csv",
-        "tag {0}/a.csv",
     ],
     [
         "tag {0}/a.txt -o {0}/b.conllu",
@@ -80,6 +82,14 @@ def _run(commands: list[str]) -> None:
                 app([word.format(folder) for word in command.split()], standalone_mode=False)
 
 
+def _run_in_python() -> None:
+    on_demand("spacy_hmm_tagger.pipeline.factory")  # while a wheel is built, no entry point does
+    hmm = HMM.english().with_lexicon({"open": {"VB": "open"}, "C++": []})
+    list(hmm.to_spacy()(_TEXT).noun_chunks)
+    hmm.tag_many([_TEXT.split()])
+    HMM.english().tag(["Done"])
+
+
 def compile_all(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes. [default: one a core]")
@@ -93,13 +103,11 @@ def compile_all(
     n_processes = min(jobs or os.cpu_count() or 1, len(_JOBS))
     if n_processes > 1:
         with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
-            list(pool.map(_run, _JOBS))
+            running = [*(pool.submit(_run, own) for own in _JOBS), pool.submit(_run_in_python)]
+            for job in running:
+                job.result()
     else:
         for commands in _JOBS:
             _run(commands)
-    on_demand("spacy_hmm_tagger.pipeline.factory")  # while a wheel is built, no entry point does
-    hmm = HMM.english().with_lexicon({"open": {"VB": "open"}, "C++": []})
-    list(hmm.to_spacy()(_TEXT).noun_chunks)
-    hmm.tag_many([_TEXT.split()])
-    HMM.english().tag(["Done"])
+        _run_in_python()
     show([f"All is ready. What did not come with the package is in {folder}\n"])

@@ -14,12 +14,12 @@ import stat
 import sys
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import llvmlite
 import numba
@@ -81,6 +81,10 @@ def _is_trusted_folder(folder: Path) -> bool:
         return False
 
 
+def _mapped(stream: IO[bytes]) -> np.ndarray:
+    return np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+
+
 def read_whole(path: Path) -> np.ndarray | None:
     """A file's content, if it is undamaged. It is mapped, so that processes share one copy."""
     try:
@@ -88,7 +92,7 @@ def read_whole(path: Path) -> np.ndarray | None:
             # What came with the package is as safe as the source beside it.
             if path.parent != BUILT and not _is_trusted(os.fstat(stream.fileno())):
                 return None
-            stored = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+            stored = _mapped(stream)
     except (OSError, ValueError):  # an empty file cannot be mapped
         return None
     content = stored[:-_DIGEST_SIZE]
@@ -134,7 +138,7 @@ def clear_unused(folder: Path) -> None:
                 (folder / name).unlink()
 
 
-def store(name: str, content: bytes) -> None:
+def store(name: str, parts: Iterable[bytes | memoryview]) -> None:
     """Keep a file, if any folder takes it. One that another process has just kept stays."""
     if (folder := writable_folder()) is None:
         return
@@ -142,8 +146,10 @@ def store(name: str, content: bytes) -> None:
     with suppress(OSError):
         clear_unused(folder)
         try:
-            with open(draft, "xb", opener=partial(os.open, mode=0o644)) as stream:
-                stream.writelines([content, _checksum(name, np.frombuffer(content, np.uint8))])
+            with open(draft, "xb+", opener=partial(os.open, mode=0o644)) as stream:
+                stream.writelines(parts)
+                stream.flush()
+                stream.write(_checksum(name, _mapped(stream)))
             if read_whole(folder / name) is None:
                 draft.replace(folder / name)
         finally:

@@ -66,7 +66,7 @@ class KernelCache(caching.NullCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # such code holds this process's addresses
             name = self._name(signature, result.codegen.magic_tuple())
-            store(name, serialize.dumps(_only_for_calling(result)))
+            store(name, [serialize.dumps(_only_for_calling(result))])
 
 
 def use_cache(dispatcher: Any) -> None:

@@ -4,7 +4,7 @@ import copyreg
 import io
 import pickle
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,17 +25,15 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def _padded(data: bytes) -> bytes:
-    return data + bytes(-len(data) % cache.ALIGNMENT)
-
-
-def _dump(value: object) -> bytes:
+def _dump(value: object) -> Iterator[bytes | memoryview]:
     buffers: list[pickle.PickleBuffer] = []
     stream = io.BytesIO()
     _Pickler(stream, 5, buffer_callback=buffers.append).dump(value)
     outline = pickle.dumps((stream.getvalue(), [len(buffer.raw()) for buffer in buffers]))
     head = len(outline).to_bytes(_HEADER, "little") + outline
-    return b"".join(map(_padded, [head, *(buffer.raw().tobytes() for buffer in buffers)]))
+    for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
+        yield part
+        yield bytes(-len(part) % cache.ALIGNMENT)
 
 
 def _load(content: np.ndarray) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiled.hashing import MISSING, find, hash_bytes, prefetch_key
 from ..compiled.instructions import prefetch
-from ..compiled.jit import helper, int64, kernel
+from ..compiled.jit import helper, inlined, int64, kernel
 from ..orthography.characters import TABLED, character
 from ..orthography.spelling import fold_word
 from ..orthography.utf8 import decode
@@ -134,7 +134,7 @@ def _find_known_lists(
     return n
 
 
-@kernel
+@inlined
 def read_tokens(
     data: bytes,
     word_starts: np.ndarray,

@@ -11,8 +11,8 @@ from ..data.labels import Label
 from ..data.strings import Strings
 from .candidates import LIST_BLOCK, MAX_LISTED
 from .coarse import coarse_model
-from .emissions import Candidates, TagDictionary, find_candidates, read_tokens
-from .lattice.one_call import ONE_SENTENCE, KernelTables, best_labels
+from .emissions import Candidates, TagDictionary, find_candidates
+from .lattice.one_call import NO_TOKENS, ONE_SENTENCE, KernelTables, best_labels
 from .lattice.pruning import prune
 from .listings import build_listings
 from .memo import MEMO_WORDS, ListMemo, new_list_memo
@@ -20,6 +20,7 @@ from .parameters import LexicalisedParameters
 from .queries import query_scores
 from .smoothing import build_transitions
 from .tables import Floors, SeenPairs, Tables
+from .tokens import TOKEN
 from .unknown.model import build_unknown_word_model, labels_for_marks
 from .unknown.reasons import Reason, deciding_features
 from .vocabulary import build_vocabulary
@@ -35,7 +36,8 @@ class LexicalisedTables(Tables):
     def __init__(self, parameters: LexicalisedParameters, labels: Sequence[Label]) -> None:
         states, counted, words, class_weights, suffix_shares, lists, normalisers, _ = parameters
         self.parameters, self.forms, self.n_generic = parameters, words.forms, states.n_generic
-        self.log_mass = normalisers.log_mass
+        self.log_mass, self._endings = normalisers.log_mass, class_weights.endings
+        self.dictionary = parameters.dictionary
         self.floors = Floors(normalisers.floor_labels.astype(np.int64), normalisers.log_floors)
         self.most_candidates = MAX_LISTED + len(self.floors.labels)
 
@@ -68,9 +70,9 @@ class LexicalisedTables(Tables):
         return own["handle"]
 
     def tokens(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
-        vocabulary, unknown, dictionary, *_ = self.kernel_tables
-        memo = self._workspace(len(words)).value[1]
-        return read_tokens(*words.spans, sentence_starts, vocabulary, unknown, dictionary, memo)
+        tokens = np.empty(len(words), TOKEN)
+        best_labels(self._workspace(len(words)), BEAM, *words.spans, sentence_starts, tokens)
+        return tokens
 
     def candidates(
         self, tokens: np.ndarray, sentence_starts: np.ndarray, wants_all: np.ndarray
@@ -90,11 +92,11 @@ class LexicalisedTables(Tables):
     def best_labels(self, words: Strings, sentence_starts: np.ndarray) -> np.ndarray:
         """Candidates, pruning and Viterbi at once. No sentence may be longer than the memo."""
         data, starts, ends = words.spans
-        return best_labels(self._workspace(), BEAM, data, starts, ends, sentence_starts)
+        return best_labels(self._workspace(), BEAM, data, starts, ends, sentence_starts, NO_TOKENS)
 
     def sentence_labels(self, data: bytes) -> np.ndarray:
         """Of the words between zeros. If they need more care, the labels' number is wrong."""
-        return best_labels(self._workspace(), BEAM, data, *ONE_SENTENCE)
+        return best_labels(self._workspace(), BEAM, data, *ONE_SENTENCE, NO_TOKENS)
 
     def seen_pairs(self) -> SeenPairs:
         entries = self.kernel_tables.vocabulary.entries
@@ -111,5 +113,5 @@ class LexicalisedTables(Tables):
             class_tags[unknown.state_class[state]] = state_tags[state]
         pairs = zip(unknown.state_class.tolist(), state_tags, strict=True)
         own_classes = {number for number, state_tag in pairs if state_tag == tag}
-        endings = self.parameters.class_weights.endings.tolist()
+        endings = self._endings.tolist()
         return deciding_features(word, token, own_classes, class_tags, endings, vocabulary, unknown)

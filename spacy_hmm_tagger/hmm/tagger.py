@@ -60,7 +60,7 @@ class Tagger:
 
     @property
     def recipe(self) -> Recipe:
-        about, dictionary = self.about, getattr(self.tables.parameters, "dictionary", NO_DICTIONARY)
+        about, dictionary = self.about, getattr(self.tables, "dictionary", NO_DICTIONARY)
         forms = dictionary.forms if dictionary.weights.size else None
         return Recipe(about.variant, about.lang, tuple(about.wanted), about.smoothing, forms)
 

@@ -60,6 +60,7 @@ class _BundledCounts(CountsFile):
 @kept
 def _ready_english() -> Model:
     loaded = Model.from_bytes(ENGLISH.read_bytes())
+    del loaded.tagger.tables.parameters  # only saving needs them, and it has the file's sections
     parts = None, loaded.learnt_segmenter, loaded.learnt_lemmatizer, loaded.licences
     model = Model(loaded.tagger, *parts, _BundledSections(), _BundledCounts())
     vars(model).update(segmenter=loaded.segmenter, lemmatizer=loaded.lemmatizer)

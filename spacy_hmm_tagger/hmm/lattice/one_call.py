@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.handles import Handle
+from ...compiled.instructions import copy_bytes
 from ...compiled.jit import inlined, kernel
 from ...data.strings import between_zeros
 from ...orthography.normalising import is_irregular
 from ..coarse import CoarseModel
 from ..emissions import TagDictionary, find_candidates, read_tokens
 from ..memo import ListMemo
+from ..tokens import TOKEN
 from ..transitions import Transitions
 from ..unknown.model import UnknownWordModel
 from ..vocabulary import Vocabulary
@@ -19,9 +21,9 @@ from .pruning import prune
 from .viterbi import viterbi
 
 _find_candidates, _prune, _viterbi = inlined(find_candidates), inlined(prune), inlined(viterbi)
-_read_tokens, _build_lattice = inlined(read_tokens), inlined(build_lattice)
-_between_zeros = inlined(between_zeros)
+_build_lattice, _between_zeros = inlined(build_lattice), inlined(between_zeros)
 ONE_SENTENCE = (np.zeros(0, np.int64),) * 3
+NO_TOKENS, _TOKEN_SIZE = np.zeros(0, TOKEN), TOKEN.itemsize
 _WORDS_AT_ONCE = 512  # so that what one stage leaves for the next stays in the processor's cache
 
 
@@ -53,10 +55,12 @@ def best_labels(
     word_starts: np.ndarray,
     word_ends: np.ndarray,
     sentence_starts: np.ndarray,
+    wanted_tokens: np.ndarray,
 ) -> np.ndarray:
     """With ONE_SENTENCE for its arrays, the words are those between zeros.
 
     Then none gets a label if one may not be in its normal form.
+    If there is room in `wanted_tokens`, it only fills that; reading words is slow to compile.
     """
     (vocabulary, unknown, dictionary, coarse, transitions), memo = handle.value
     if len(sentence_starts) == 0:
@@ -67,10 +71,13 @@ def best_labels(
     classes, log_mass = transitions.state_class, dictionary.log_mass
     sentence = 0
     while sentence < len(sentence_starts) - 1:
-        own = _next_run(sentence_starts[sentence:])
+        own = sentence_starts if len(wanted_tokens) else _next_run(sentence_starts[sentence:])
         first = sentence_starts[sentence]
         words = word_starts[first : first + own[-1]], word_ends[first : first + own[-1]]
-        tokens = _read_tokens(data, words[0], words[1], own, vocabulary, unknown, dictionary, memo)
+        tokens = read_tokens(data, words[0], words[1], own, vocabulary, unknown, dictionary, memo)
+        if len(wanted_tokens):
+            copy_bytes(wanted_tokens, 0, tokens, 0, len(tokens) * _TOKEN_SIZE)
+            break
         starts, states, scores, _ = _find_candidates(
             tokens, own, for_none, dictionary, coarse, memo
         )
