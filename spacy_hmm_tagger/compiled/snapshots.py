@@ -1,8 +1,10 @@
 """Keeps an object that is slow to build in the kernels' cache, with its arrays ready for use."""
 
 import copyreg
+import ctypes
 import io
 import pickle
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -47,6 +49,12 @@ def _load(content: np.ndarray) -> Any:
     return pickle.loads(pickled, buffers=buffers)
 
 
+def _return_free_memory() -> None:
+    """glibc would hold on to what building has freed, a third of a process's memory."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def kept(build: Callable[[], Result]) -> Callable[..., Result]:
     """Turns `build` into a function of the details that its result depends on, besides its code."""
     file_name = cache.namer(build)
@@ -56,6 +64,7 @@ def kept(build: Callable[[], Result]) -> Callable[..., Result]:
         content = cache.fetch(name)
         if content is None and folder:
             cache.store(name, _dump(build()))
+            _return_free_memory()
             content = cache.fetch(name)  # so that even the first processes share one copy
         if folder:
             cache.clear_unused(folder)
