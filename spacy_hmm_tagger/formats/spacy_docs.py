@@ -18,7 +18,7 @@ from ..data.licences import all_licences, are_licences
 from ..data.strings import Strings, join, join_runs, numerals
 from ..data.surface import spelled_out
 from ..orthography.characters import SEPARATOR, VISIBLE, properties_of
-from .spacy_strings import Interner
+from .spacy_strings import MANY_WORDS, Interner
 
 # Keys of Doc.user_data, for what a treebank has and a Doc has no place for.
 MULTIWORDS = "multiword_tokens"  # the (first, stop, form) of each
@@ -31,7 +31,7 @@ _ORTH, _SPACY, _SENT_START = range(3)
 _READ = [ORTH, SPACY, SENT_START, *ATTRIBUTES.values()]
 _PLACES = {name: _READ.index(attribute) for name, attribute in ATTRIBUTES.items()}
 _OF_WHITESPACE = {"tag": "_SP", "pos": "SPACE", "morph": "_"}
-_MANY_WORDS, _NO_ROWS = 500, np.zeros(0, np.int64)
+_NO_ROWS = np.zeros(0, np.int64)
 _AFTER = Strings.of_bytes([b"", b" "])  # by a token's SPACY
 _MAX_ID_DIGITS = 9
 
@@ -65,7 +65,7 @@ class DocTable:
 
     def _texts(self, ids: np.ndarray) -> Strings:
         """spaCy decodes a string anew for each look-up, so among many each is asked for once."""
-        if len(ids) < _MANY_WORDS:
+        if len(ids) < MANY_WORDS:
             return Strings.of(list(map(self._strings.__getitem__, ids.tolist())))
         distinct, places = _factorized(ids)
         return Strings.of(list(map(self._strings.__getitem__, distinct.tolist()))).take(places)

@@ -15,6 +15,7 @@ from ..compiled.jit import kernel
 from ..data.labels import cleaned
 from ..data.strings import Strings
 
+MANY_WORDS = 500  # from which it pays to look for repeats
 _BITS = 16  # of a row's number
 _KEY_PARTS, _LONGEST = 3, 23  # a key is a string's bytes and its size, as three numbers
 _ID, _ROW, _STRING = range(_KEY_PARTS, _KEY_PARTS + 3)
@@ -56,6 +57,12 @@ class StringIds:
     def __reduce__(self) -> tuple[object, ...]:
         return StringIds, (self.vocab,)
 
+    def _add(self, strings: Strings) -> np.ndarray:
+        distinct, codes = (
+            strings.factorized() if len(strings) > MANY_WORDS else (strings, slice(None))
+        )
+        return np.fromiter(map(self.vocab.strings.add, distinct.tolist()), np.uint64)[codes]
+
     def of(self, strings: Strings) -> np.ndarray:
         memo = getattr(self._threads, "memo", None)
         if memo is None:
@@ -63,8 +70,7 @@ class StringIds:
         data, starts, ends = strings.spans
         ids, missing = _recall(memo, data, starts, ends)
         if len(missing):
-            new = strings.take(missing[:, _STRING].copy()).tolist()
-            found = np.fromiter(map(self.vocab.strings.add, new), np.uint64, len(new))
+            found = self._add(strings.take(missing[:, _STRING].copy()))
             ids[missing[:, _STRING]], missing[:, _ID] = found, found.view(np.int64)
             if not self.vocab.in_memory_zone:  # whose strings go when it ends
                 memo[missing[:, _ROW]] = missing[:, :_ROW]
