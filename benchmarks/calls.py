@@ -15,15 +15,11 @@ from spacy_hmm_tagger.files import ENGLISH
 
 from .raw_text import WARM_UP, prose, small_pipeline
 from .taggers import SPACY, installed, small_english
-from .tools import Bench, Trial, race, rate, table
+from .tools import Bench, Trial, each, race, rate, table
 
 Way = tuple[Trial, int]  # with its number of words
 _FOR_PEER = 10  # en_core_web_sm gets one in so many of our sentences
 _LEXICON = {"C++": [], "Abb.": [], "data": {"_": "data"}, "slack": ["NNP"]}
-
-
-def _each(call: Callable[[Any], object], items: Any) -> None:
-    deque(map(call, items), 0)
 
 
 def _sentences(paragraphs: list[str]) -> tuple[list[str], list[list[str]]]:
@@ -52,12 +48,12 @@ def _on_pipeline(load: Callable[[], Any], way: str, items: list[Any]) -> Way:
         nlp = load()
         nlp(WARM_UP)
         if way == "call":
-            return partial(_each, nlp, items)
+            return partial(each, nlp, items)
         own = [Doc(nlp.vocab, words) for words in items] if way == "docs" else items
         if way == "again":
             deque(nlp.pipe(own), 0)
         if way == "chunks":
-            return lambda: _each(lambda doc: list(doc.noun_chunks), nlp.pipe(own))
+            return lambda: each(lambda doc: list(doc.noun_chunks), nlp.pipe(own))
         return lambda: deque(nlp.pipe(own), 0)
 
     return prepare, sum(map(len, items)) if way == "docs" else len(HMM.english().annotate(items))
@@ -94,27 +90,27 @@ def _short_calls(paragraphs: list[str]) -> Iterator[tuple[object, ...]]:
 
     yield _row(
         "`annotate`, a sentence a call",
-        on_sentences(lambda hmm, own: _each(hmm.annotate, own)),
+        on_sentences(lambda hmm, own: each(hmm.annotate, own)),
         "all in one call",
         on_sentences(HMM.annotate),
     )
     yield _row(
         '`annotate(…)["lemma"]`, a sentence a call',
-        on_sentences(lambda hmm, own: _each(lambda text: hmm.annotate(text)["lemma"], own)),
+        on_sentences(lambda hmm, own: each(lambda text: hmm.annotate(text)["lemma"], own)),
         "all in one call",
         on_sentences(lambda hmm, own: hmm.annotate(own)["lemma"]),
     )
     yield _row(
         "`dict(annotate(…))`, a sentence a call",
-        on_sentences(lambda hmm, own: _each(lambda text: dict(hmm.annotate(text)), own)),
+        on_sentences(lambda hmm, own: each(lambda text: dict(hmm.annotate(text)), own)),
         "all in one call",
         on_sentences(lambda hmm, own: dict(hmm.annotate(own))),
     )
     yield _row(
         "`lemmas`, a sentence a call",
-        on_sentences(lambda hmm, own: _each(hmm.lemmas, own), words),
+        on_sentences(lambda hmm, own: each(hmm.lemmas, own), words),
         "`tag`",
-        on_sentences(lambda hmm, own: _each(hmm.tag, own), words),
+        on_sentences(lambda hmm, own: each(hmm.tag, own), words),
     )
     if installed(SPACY):
         some = texts[::2]

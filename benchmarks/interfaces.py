@@ -23,6 +23,7 @@ from .tools import (
     Bench,
     Corpus,
     Trial,
+    each,
     race,
     rate,
     size_of,
@@ -32,10 +33,6 @@ from .tools import (
 from .trained import EVERYTHING, trained
 
 Words = list[list[str]]
-
-
-def _each(call: Callable[[Any], object], items: Sequence[Any]) -> None:
-    deque(map(call, items), 0)
 
 
 def _look_up(sentences: Words) -> Words:
@@ -79,7 +76,7 @@ def _plain_rows(
         return HMM.load(path).tag_many
 
     def singly(method: str) -> Trial:
-        return trial(lambda: partial(_each, getattr(HMM.load(path), method)))
+        return trial(lambda: partial(each, getattr(HMM.load(path), method)))
 
     size = size_of(test)
     if installed(RUSTLING):
@@ -100,8 +97,8 @@ def _plain_rows(
             trial(peer, long),
             floor,
         )
-        one_by_one = trial(lambda: partial(_each, lambda words, predict=peer(): predict([words])))  # noqa: B008
-        floor = trial(lambda: partial(_each, lambda words: _look_up([words])))
+        one_by_one = trial(lambda: partial(each, lambda words, predict=peer(): predict([words])))  # noqa: B008
+        floor = trial(lambda: partial(each, lambda words: _look_up([words])))
         yield _row("`tag`, a sentence a call", size, singly("tag"), RUSTLING, one_by_one, floor)
     for method in ("posteriors", "log_likelihood", "nbest") if thorough else ():
         yield _row(f"`{method}`, a sentence a call", size, singly(method), "`tag`", singly("tag"))
@@ -160,7 +157,7 @@ def _spacy_rows(bench: Bench, name: str, path: Path, thorough: bool) -> Iterator
             if way == "arrays":
                 return partial(_arrays_only, list(nlp.pipe(docs)))
             return (
-                partial(_each, nlp, texts)
+                partial(each, nlp, texts)
                 if way == "call"
                 else lambda: deque(nlp.pipe(docs or texts), 0)
             )

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -61,6 +62,10 @@ def score(tagged: Iterable[Sequence[str]], corpus: Corpus, column: int) -> float
     return 100 * statistics.fmean(
         tag == token[column] for tag, token in zip(chain(*tagged), chain(*corpus), strict=True)
     )
+
+
+def each(call: Callable[[Any], object], items: Iterable[Any]) -> None:
+    deque(map(call, items), 0)
 
 
 def race(trials: Mapping[str, Trial], rounds: int = ROUNDS) -> dict[str, float]:

@@ -138,7 +138,10 @@ def _version(path: str) -> object:
     """None for a file that is empty or missing."""
     if not head_of(path):
         return None
-    return version_of(path) if is_url(path) else (os.stat(path).st_mtime_ns, os.stat(path).st_size)
+    if is_url(path):
+        return version_of(path)
+    status = os.stat(path)
+    return status.st_mtime_ns, status.st_size
 
 
 def _are_same(path: str, draft: Path) -> bool:

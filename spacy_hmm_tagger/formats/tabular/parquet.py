@@ -4,6 +4,7 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -113,10 +114,11 @@ def _read_file(file: "pq.ParquetFile", source: Source) -> Iterator[Input]:
 
 def read(source: Source) -> Iterator[Input]:
     arrow, parquet = on_demand("pyarrow"), on_demand("pyarrow.parquet")
-    with open_binary(source) as stream, tempfile.TemporaryFile() as copy:
+    with open_binary(source) as stream, ExitStack() as stack:
         whole: Any = stream
         if source.path == STANDARD_INPUT or compression_of(source.path) or not stream.seekable():
-            shutil.copyfileobj(stream, whole := copy)  # parquet is read from its end
+            whole = stack.enter_context(tempfile.TemporaryFile())  # parquet is read from its end
+            shutil.copyfileobj(stream, whole)
         try:
             yield from _read_file(
                 parquet.ParquetFile(whole, page_checksum_verification=True), source

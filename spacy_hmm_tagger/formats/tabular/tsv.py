@@ -141,7 +141,7 @@ class TsvWriter(ColumnWriter):
             is_padded = column.compute(
                 lambda cells: stripped(cells).sizes < np.maximum(cells.sizes, 1)
             )
-            self.refuse(batch, column, is_padded | (with_separators(column)))
+            self.refuse(batch, column, is_padded | with_separators(column))
         n_read = len(columns) - len(batch.details)
         columns[:n_read] = with_quotes(columns[:n_read])
         return join([*separated(columns, "\t"), either(batch.ends_sentence(), "\n\n", "\n")]).data
