@@ -154,7 +154,7 @@ def open_url(url: str) -> io.BufferedReader:
 
 
 def require_writable(url: str) -> None:
-    if url.startswith(_WEB) or _CHAIN in url:
+    if url.startswith(_WEB) or is_url(url) and _CHAIN in url:
         raise ValueError(f"{shown(url)}: such a URL can only be read; name a file or a store")
 
 

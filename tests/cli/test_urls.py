@@ -166,3 +166,18 @@ def test_local_urls_and_archives(cli):
     with zipfile.ZipFile("a.zip", "w") as archive:
         archive.write("a b.conllu", "in/a.conllu")
     assert cli("convert", "zip://in::a.zip", "-", "--to", "slash") == "Go/VB\n"
+
+
+def test_a_local_name_may_look_like_a_chain(cli):
+    cli("tag", write("a::b.txt", "Go!"), "-o", "c::d.pos")
+    assert Path("c::d.pos").read_text("utf-8") == "Go/VB !/.\n"
+
+
+def test_a_store_that_drops_the_connection_is_an_error(cli, store, web, monkeypatch):
+    options = fsspec.config.conf["s3"] | {"endpoint_url": f"http://{web}"}
+    monkeypatch.setitem(fsspec.config.conf, "s3", options)
+    monkeypatch.setattr(type(store), "retries", 1)
+    assert cli("tag", "s3://bucket/whole.txt") == cli("tag", write("a.txt", TEXT))
+    with pytest.raises(OSError, match="the download broke off"):
+        cli("tag", "s3://bucket/dropped.txt", "-o", "out.tsv")
+    assert not Path("out.tsv").exists()
