@@ -62,12 +62,17 @@ def kept(build: Callable[[], Result]) -> Callable[..., Result]:
     def fetch(*details: object) -> Result:
         name, folder = file_name(*details), cache.writable_folder()
         content = cache.fetch(name)
-        if content is None and folder:
-            cache.store(name, _dump(build()))
-            _return_free_memory()
-            content = cache.fetch(name)  # so that even the first processes share one copy
         if folder:
             cache.clear_unused(folder)
-        return build() if content is None else _load(content)
+        if content is not None:
+            return _load(content)
+        built = build()
+        if folder:
+            cache.store(name, _dump(built))
+        if (content := cache.fetch(name)) is None:
+            return built
+        del built  # so that even the first processes share one copy
+        _return_free_memory()
+        return _load(content)
 
     return fetch
