@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .instructions import load_int64, multiply_add, prefetch, select
-from .jit import helper, int64, kernel
+from .jit import helper, int64, kernel, unsigned
 
 BASE = 0x2545F4914F6CDD1D
 SPREAD = 0x5851F42D4C957F2D
@@ -28,10 +28,10 @@ def extend(hashed: int, code: int) -> int:
 @helper
 def part_hash(prefixes: np.ndarray, start: int, end: int) -> int:
     """The hash of a part of a string, from those of the string's prefixes."""
-    shifted, size = prefixes[start], end - start
+    shifted, size = prefixes[unsigned(start)], int64(end - start)
     while size >= len(POWERS):
         shifted, size = multiply_add(shifted, POWERS[-1], 0), size - (len(POWERS) - 1)
-    return multiply_add(shifted, -POWERS[size], prefixes[end])
+    return multiply_add(shifted, -POWERS[unsigned(size)], prefixes[unsigned(end)])
 
 
 def hash_text(text: str) -> int:
@@ -60,8 +60,9 @@ def leading_bytes(data: bytes, start: int, end: int) -> int:
 @helper
 def hash_bytes(data: bytes, start: int, end: int) -> int:
     hashed = _mixed(extend(end - start + 1, leading_bytes(data, start, end)))
-    for at in range(start + 8, end, 8):
-        hashed = _mixed(extend(hashed, leading_bytes(data, at, end)))
+    while start + 8 < end:
+        start += 8
+        hashed = _mixed(extend(hashed, leading_bytes(data, start, end)))
     return hashed
 
 
@@ -73,7 +74,7 @@ def top_bits(key: int, bits: int) -> int:
 
 @helper
 def _home(table: np.ndarray, key: int) -> int:
-    return top_bits(key, 28) & (len(table) - 1)
+    return unsigned(top_bits(key, 28) & (len(table) - 1))
 
 
 @helper
@@ -84,8 +85,9 @@ def _check(key: int) -> int:
 @helper
 def _slot_of(table: np.ndarray, key: int) -> int:
     slot = _home(table, key)
-    while (table[slot] & ~_VALUE) != _check(key) and table[slot] != 0:
-        slot = (slot + 1) & (len(table) - 1)
+    # Until the slot is the key's, or empty. Two tests would be mispredicted for each missing key.
+    while min(unsigned((table[slot] ^ _check(key)) >> VALUE_BITS), unsigned(table[slot])):
+        slot = unsigned((slot + 1) & (len(table) - 1))
     return slot
 
 
@@ -126,7 +128,7 @@ def _bloom_bit(key: Any, n_bits: int) -> Any:
 def may_hold(bloom: np.ndarray, key: int) -> int:
     """1 for each key of a Bloom filter, and 0 for nearly all others."""
     bit = _bloom_bit(key, 8 * len(bloom))
-    return bloom[bit >> 3] >> (bit & 7) & 1
+    return bloom[unsigned(bit >> 3)] >> (bit & 7) & 1
 
 
 def bloom_filter(keys: np.ndarray) -> np.ndarray:

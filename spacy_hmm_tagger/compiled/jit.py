@@ -22,6 +22,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # In a kernel, int() keeps a number's width; these widen it.
 int64 = cast(Callable[[Any], int], np.int64)
 float64 = cast(Callable[[Any], float], np.float64)
+# numba tests each signed index for being negative, which costs a hot loop a tenth of its time.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 def kernel(function: Function) -> Function:
@@ -39,6 +41,12 @@ def helper(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Paste a function into its kernels. Each level of calls would optimise all below it again."""
     return cast(Function, numba.njit(inline="always")(getattr(function, "py_func", function)))
+
+
+@helper
+def indexes(start: int, stop: int) -> range:
+    """A range of unsigned numbers."""
+    return range(unsigned(start), unsigned(stop))
 
 
 class _CompilationNotice(event.Listener):

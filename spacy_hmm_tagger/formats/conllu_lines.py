@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, kernel, unsigned
 from ..data.strings import SHORT_BLOCK, Spans, put_bytes
 
 _TAB, _LINE_FEED, _BLANK, _ZERO = b"\t\n 0"
@@ -33,12 +33,12 @@ class Ranges(NamedTuple):
 
 @helper
 def _put(out: np.ndarray, at: int, cells: Spans, row: int) -> int:
-    return put_bytes(out, at, cells.data, cells.starts[row], cells.ends[row])
+    return put_bytes(out, at, cells.data, cells.starts[unsigned(row)], cells.ends[unsigned(row)])
 
 
 @helper
 def _put_byte(out: np.ndarray, at: int, byte: int) -> int:
-    out[at] = byte
+    out[unsigned(at)] = byte
     return at + 1
 
 

@@ -6,7 +6,7 @@ than ordinary writing, a word is scored as its case-folded form.
 
 import numpy as np
 
-from ..compiled.jit import float64, helper, int64
+from ..compiled.jit import float64, helper, indexes, int64, unsigned
 from ..orthography.spelling import CAPITAL, IN_CAPITALS, IN_LOWER_CASE, INITIAL, MIXED, UNCASED
 from .queries import ALONE, NO_QUERY, query_kind
 
@@ -47,7 +47,7 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
     query = query_kind(tokens, first, stop)
     lacks_no_capital = query == ALONE or query and tokens[first]["form"] >= 0
     best, leader, place = ordinary, ORDINARY, _AFTER_WORD if lacks_no_capital else _OPENS_SENTENCE
-    for i in range(first, stop):
+    for i in indexes(first, stop):
         token = tokens[i]
         case, switched = token["case"], best + SWITCH_COST
         stays = (ordinary <= switched) << ORDINARY | (lower <= switched) << ALL_LOWER
@@ -67,7 +67,7 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
 
     mode = leader
     for i in range(stop - 1, first - 1, -1):
-        token = tokens[i]
+        token = tokens[unsigned(i)]
         token["mode"], token["caseless"], token["query"] = mode, False, query
         if query != ALONE and token["form"] < 0:  # an unseen word may well be a name
             token["query"] = NO_QUERY
@@ -80,9 +80,9 @@ def choose_modes(tokens: np.ndarray, first: int, stop: int) -> None:
 @helper
 def log_mode_probability(tokens: np.ndarray, i: int, first: int) -> float:
     """ln P(the mode of word i, and its letter case | the mode before it)."""
-    mode = tokens[i]["mode"]
+    mode = tokens[unsigned(i)]["mode"]
     if i == first:
         cost = START_COSTS[mode]
     else:
-        cost = STAY_COST if mode == tokens[i - 1]["mode"] else SWITCH_COST
-    return -cost - CASE_COSTS[mode, tokens[i]["case"]]
+        cost = STAY_COST if mode == tokens[unsigned(i - 1)]["mode"] else SWITCH_COST
+    return -cost - CASE_COSTS[mode, tokens[unsigned(i)]["case"]]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiled.hashing import MISSING, find, hash_bytes, prefetch_key
 from ..compiled.instructions import prefetch
-from ..compiled.jit import helper, inlined, int64, kernel
+from ..compiled.jit import helper, indexes, inlined, int64, kernel, unsigned
 from ..orthography.characters import TABLED, character
 from ..orthography.spelling import fold_word
 from ..orthography.utf8 import decode
@@ -58,7 +58,7 @@ def _find_forms(
     for i in range(len(tokens)):
         form = find(vocabulary.lookup, tokens[i]["key"])
         prefetch(vocabulary.words, form)
-        tokens[i]["form"], tokens[i]["start"], unseen[n] = form, room, i
+        tokens[i]["form"], tokens[i]["start"], unseen[unsigned(n)] = form, room, i
         n += form == MISSING
         room += (ends[i] - starts[i] + 1) * (form == MISSING)
     return n, room
@@ -122,14 +122,14 @@ def _find_known_lists(
     for i in range(len(tokens)):
         token = tokens[i]
         number = token["folded"] if token["caseless"] else token["form"]
-        word = vocabulary.words[number if number != MISSING else len(vocabulary.words) - 1]
+        word = vocabulary.words[number]  # for MISSING, the sentinel
         token["log_scale"] = token["log_count"] = word["log_count"]
         token["first_candidate"] = word["first_candidate"]
         token["n_candidates"], token["is_known"] = word["n_candidates"], number != MISSING
         prefetch(dictionary.states, word["first_candidate"])
         prefetch(dictionary.states, word["first_candidate"] + LIST_BLOCK - 1)
         prefetch(dictionary.costs, word["first_candidate"])
-        unknown[n] = i
+        unknown[unsigned(n)] = i
         n += number == MISSING
     return n
 
@@ -172,8 +172,8 @@ def read_tokens(
         log_spelling = _log_spelling(text, token, vocabulary)
         token["log_scale"] = dictionary.log_unseen_count + log_spelling
     for sentence in range(len(sentence_starts) - 1):
-        for i in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            token, first = tokens[i], tokens[i]["first_candidate"]
+        for i in indexes(sentence_starts[sentence], sentence_starts[sentence + 1]):
+            token, first = tokens[i], unsigned(tokens[i]["first_candidate"])
             token["log_scale"] += log_mode_probability(tokens, i, sentence_starts[sentence])
             token["top_state"] = (
                 dictionary.states[first] if token["is_known"] else memo.states[first]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.instructions import copy_bytes, count_bits, eight_bytes_up_to
-from ..compiled.jit import helper, int64
+from ..compiled.jit import helper, int64, unsigned
 from .candidates import LIST_BLOCK
 from .coarse import COST_STEPS, CoarseModel, misfit
 from .states import BOUNDARY
@@ -41,12 +41,15 @@ def limit_costs(
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         state, before = BOUNDARY, 0
         for i in range(first, stop + 1):
-            previous, state = state, int64(tokens[i]["top_state"]) if i < stop else BOUNDARY
+            previous, state = (
+                state,
+                int64(tokens[unsigned(i)]["top_state"]) if i < stop else BOUNDARY,
+            )
             after = misfit(coarse, previous, state)
             if i > first:
                 cost = _USUAL_COST + _COST_PER_MISFIT * (before + after)
                 cost += _FIRST_WORD_COST * (i - 1 == first)
-                tokens[i - 1]["most_cost"] = min(max(cost, _LEAST_COST), _ANY_COST)
+                tokens[unsigned(i - 1)]["most_cost"] = min(max(cost, _LEAST_COST), _ANY_COST)
             before = after
         for i in range(first, stop if len(wants_all) else 0):
             # A neighbour that is limited may not have its likeliest state.
@@ -58,7 +61,7 @@ def limit_costs(
 def _copy_list(lists: Lists, token: np.void, copies: Lists, n: int) -> int:
     """In whole blocks, since a loop of the list's own length would be mispredicted."""
     at, left = int64(token["first_candidate"]), int64(token["n_candidates"])
-    most = max(token["most_cost"], lists.costs[at])
+    most = max(token["most_cost"], lists.costs[unsigned(at)])
     while True:
         copy_bytes(copies.states, n, lists.states, at, 2 * LIST_BLOCK)
         copy_bytes(copies.costs, n, lists.costs, at, LIST_BLOCK)

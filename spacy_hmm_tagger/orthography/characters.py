@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..compiled.jit import helper, kernel
+from ..compiled.jit import helper, kernel, unsigned
 from ..compiled.snapshots import kept
 from ..data.strings import Strings
 from .symbols import symbols_of
@@ -124,7 +124,7 @@ def character_table() -> np.ndarray:
 
 @helper
 def character(characters: np.ndarray, code: int) -> np.void:
-    return characters[min(code, TABLED - 1)]
+    return characters[unsigned(min(code, TABLED - 1))]
 
 
 @helper

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiled.hashing import SPREAD, extend
 from ..compiled.instructions import multiply_add
-from ..compiled.jit import helper, int64
+from ..compiled.jit import helper, int64, unsigned
 
 GAP_SLOT_BITS = 18
 GAP_WEIGHT_STEPS = 20  # to a nat
@@ -26,7 +26,7 @@ class GapModel(NamedTuple):
 def add(features: np.ndarray, n: int, name: int, value: int) -> int:
     """Append a feature's slot. `name` keeps the values of different features apart."""
     mixed = multiply_add(extend(value, name), SPREAD, 0)
-    features[n] = mixed >> 64 - GAP_SLOT_BITS & 2**GAP_SLOT_BITS - 1
+    features[unsigned(n)] = mixed >> 64 - GAP_SLOT_BITS & 2**GAP_SLOT_BITS - 1
     return n + 1
 
 
@@ -39,5 +39,5 @@ def both(first: int, second: int) -> int:
 def score(weights: np.ndarray, features: np.ndarray, n: int) -> int:
     total = 0
     for i in range(n):
-        total += int64(weights[features[i]])
+        total += int64(weights[unsigned(features[i])])
     return total

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import part_hash
-from ..compiled.jit import helper, int64
+from ..compiled.jit import helper, indexes, int64, unsigned
 from ..orthography.spelling import extend_shape
 from ..orthography.symbols import EDGE, LOWER, UPPER
 from .dictionary import Dictionary, entry_of, frequency_band
@@ -30,13 +30,26 @@ class Seen(NamedTuple):
 
 
 @helper
+def start_of(tokens: Tokens, token: int) -> int:
+    return unsigned(tokens.starts[unsigned(token)])
+
+
+@helper
+def last_of(tokens: Tokens, token: int) -> int:
+    """The place of its last character."""
+    return unsigned(tokens.ends[unsigned(token)] - 1)
+
+
+@helper
 def opens_paragraph(text: Text, tokens: Tokens, token: int) -> bool:
-    return token == len(tokens.starts) or text.symbols[tokens.starts[token] - 1] == EDGE
+    if token == len(tokens.starts):
+        return True
+    return text.symbols[unsigned(start_of(tokens, token) - 1)] == EDGE
 
 
 @helper
 def has_space_before(tokens: Tokens, token: int) -> int:
-    return int64(token == 0 or tokens.starts[token] > tokens.ends[token - 1])
+    return int64(token == 0 or tokens.starts[unsigned(token)] > tokens.ends[unsigned(token - 1)])
 
 
 @helper
@@ -51,7 +64,7 @@ def neighbour(text: Text, tokens: Tokens, token: int, step: int) -> int:
 def shape_of(text: Text, start: int, end: int) -> int:
     """The symbols, with runs cut to two."""
     shape, previous, run = 0, -1, 0
-    for at in range(start, min(end, start + 12)):
+    for at in indexes(start, min(end, start + 12)):
         symbol = int64(text.symbols[at])
         (shape, run), previous = extend_shape(shape, run, previous, symbol), symbol
     return shape

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import AHEAD, MISSING, find_or, hash_table, part_hash, prefetch_key
-from ..compiled.jit import helper
+from ..compiled.jit import helper, unsigned
 from ..data.strings import Strings
 from ..orthography.spelling import FOLDED_SALT, spell
 
@@ -41,7 +41,8 @@ def build_dictionary(forms: Strings, entries: np.ndarray) -> Dictionary:
     hyphenated = forms.take(np.flatnonzero(forms.contains(b"-"))).tolist()
     least = max(_SOME_FORMS, _SOME_SHARE * len(forms))
     starts, ends = (sum(map(bool, map(edge.search, hyphenated))) >= least for edge in _EDGE_HYPHENS)
-    return Dictionary(hash_table(folded_keys_of(forms)), entries, (starts, ends))
+    order = np.argsort(-entries["as_token"][:-1], kind="stable")  # so the commonest need one probe
+    return Dictionary(hash_table(folded_keys_of(forms)[order], order), entries, (starts, ends))
 
 
 @helper
@@ -51,7 +52,7 @@ def _number_of(dictionary: Dictionary, key: int) -> int:
 
 @helper
 def entry_of(dictionary: Dictionary, key: int) -> np.void:
-    return dictionary.entries[_number_of(dictionary, key)]
+    return dictionary.entries[unsigned(_number_of(dictionary, key))]
 
 
 @helper
@@ -66,7 +67,7 @@ def find_entries(
     for i in range(len(numbers)):
         numbers[i] = part_hash(hashes, starts[i], ends[i])
     for i in range(len(numbers)):
-        prefetch_key(dictionary.lookup, numbers[min(i + AHEAD, len(numbers) - 1)])
+        prefetch_key(dictionary.lookup, numbers[unsigned(min(i + AHEAD, len(numbers) - 1))])
         numbers[i] = _number_of(dictionary, numbers[i])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled.jit import helper, inlined, int64
+from ..compiled.jit import helper, inlined, int64, unsigned
 from ..data.arrays import owners_of, spans
 from ..data.batch import DOCUMENT, SENTENCE, Batch, Multiwords, Texts
 from ..data.strings import Strings, join
@@ -62,8 +62,9 @@ def drop_unfit_rules(
 
 @helper
 def _put_word(characters: Characters, start: int, end: int, words: np.ndarray, n: int) -> int:
-    words[0, n] = characters.starts[start]
-    words[1, n] = characters.ends[end - 1] if end > start else words[0, n]
+    word, first = unsigned(n), characters.starts[unsigned(start)]
+    words[0, word] = first
+    words[1, word] = characters.ends[unsigned(end - 1)] if end > start else first
     return n + 1
 
 
@@ -121,8 +122,8 @@ def lay_out(
                     place_in(start, end, word["end"]),
                 )
                 n = _put_word(characters, own_start, own_end, words, n)
-        following = characters.codes[end]
-        spaces[n - 1], n_blanks = (
+        following = characters.codes[unsigned(end)]
+        spaces[unsigned(n - 1)], n_blanks = (
             (following == BLANK) | (following == EDGE_CODE),
             n_blanks - (following == BLANK),
         )

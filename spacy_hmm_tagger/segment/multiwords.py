@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiled.hashing import AHEAD, part_hash
 from ..compiled.instructions import prefetch
-from ..compiled.jit import helper, inlined, int64
+from ..compiled.jit import helper, inlined, int64, unsigned
 from .classifier import GAP_WEIGHT_STEPS, MAX_GAP_FEATURES, add, both, score
 from .context import Tokens, neighbour, see, shape_of
 from .dictionary import NO_RULE, Dictionary, entry_of, find_entries, frequency_band
@@ -59,11 +59,9 @@ def hash_affixes(hashes: np.ndarray, start: int, end: int, keys: np.ndarray) -> 
 
 @helper
 def applies(rule: np.void, size: int, affix_keys: np.ndarray) -> bool:
-    return (
-        rule["head_size"] + rule["tail_size"] + MIN_HOST <= size
-        and affix_keys[0, rule["head_size"]] == rule["head_key"]
-        and affix_keys[1, rule["tail_size"]] == rule["tail_key"]
-    )
+    has_head = affix_keys[0, rule["head_size"]] == rule["head_key"]
+    has_tail = affix_keys[1, rule["tail_size"]] == rule["tail_key"]
+    return has_head & has_tail & (rule["head_size"] + rule["tail_size"] + MIN_HOST <= size)
 
 
 @helper
@@ -154,8 +152,8 @@ def choose_rules(
     find_entries(dictionary, text.hashes, tokens.starts, tokens.ends, chosen)
     for token in range(len(chosen)):
         start, end = tokens.starts[token], tokens.ends[token]
-        prefetch(dictionary.entries, chosen[min(token + AHEAD, len(chosen) - 1)])
-        entry = dictionary.entries[chosen[token]]
+        prefetch(dictionary.entries, chosen[unsigned(min(token + AHEAD, len(chosen) - 1))])
+        entry = dictionary.entries[unsigned(chosen[token])]
         rule = int64(entry["rule"])
         if entry["has_rival"]:
             n = rival_features(text, tokens, dictionary, token, 0.0, features)

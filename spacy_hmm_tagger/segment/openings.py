@@ -35,9 +35,9 @@ from .abbreviations import (
     kind_of,
 )
 from .classifier import MAX_GAP_FEATURES, GapModel
-from .context import Tokens, has_space_before, opens_paragraph
+from .context import Tokens, has_space_before, last_of, opens_paragraph, start_of
 from .dictionary import Dictionary, entry_of
-from .sentences import advance, model_ends
+from .sentences import advance, model_ends, with_length
 from .text import NO, Text
 
 INSIDE = -1  # a token that opens nothing
@@ -59,12 +59,12 @@ class _Paragraph(NamedTuple):
 @helper
 def _first(p: _Paragraph, token: int) -> int:
     """A token's first character; 0 beyond the paragraph."""
-    return int64(p.text.folded[p.tokens.starts[token]]) if token < p.stop else 0
+    return int64(p.text.folded[start_of(p.tokens, token)]) if token < p.stop else 0
 
 
 @helper
 def _symbol(p: _Paragraph, token: int) -> int:
-    return int64(p.text.symbols[p.tokens.starts[token]]) if token < p.stop else EDGE
+    return int64(p.text.symbols[start_of(p.tokens, token)]) if token < p.stop else EDGE
 
 
 @helper
@@ -139,7 +139,7 @@ def _number_at(p: _Paragraph, token: int) -> tuple[int, int]:
 
 @helper
 def _ends_with_terminal(p: _Paragraph, token: int) -> bool:
-    return IS_TERMINAL[p.text.symbols[p.tokens.ends[token] - 1]]
+    return IS_TERMINAL[p.text.symbols[last_of(p.tokens, token)]]
 
 
 @helper
@@ -257,7 +257,7 @@ def _marker_end(p: _Paragraph, token: int) -> tuple[int, int]:
 @helper
 def _is_plain_gap(p: _Paragraph, model: GapModel, token: int) -> bool:
     """Whether a word follows a word or a comma, where the model never ends a sentence."""
-    left, right = p.text.symbols[p.tokens.ends[token - 1] - 1], _symbol(p, token)
+    left, right = p.text.symbols[last_of(p.tokens, token - 1)], _symbol(p, token)
     is_plain = (is_alphanumeric(left) | (left == COMMA)) & is_alphanumeric(right)
     return is_plain & (model.decisions[has_space_before(p.tokens, token), left, right] == NO)
 
@@ -279,12 +279,12 @@ def _open_sentences(
     is_due = must_end = is_terminated = in_quotes = uses_capitals = False
     last_item, held_until = _marker_end(p, first)  # no sentence opens up to that token
     for token in range(first, p.stop):
-        symbol, code = _symbol(p, token), _first(p, token)
         is_calm = n_words > 0 and not (is_due or must_end or last_item)
         if is_calm and _is_plain_gap(p, model, token):  # as most are; nothing below would apply
             is_terminated, n_words, length = _ends_with_terminal(p, token), n_words + 1, length + 1
-            state = advance(state, length, symbol)
+            state = with_length(state, length)
             continue
+        symbol, code = _symbol(p, token), _first(p, token)
         is_word = is_alphanumeric(symbol) or _has_word(p, token)
         if token > first:
             # After a comma only as in "Best regards, Ann".

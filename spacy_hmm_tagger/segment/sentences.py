@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled.jit import helper, int64
+from ..compiled.jit import helper, int64, unsigned
 from ..orthography.symbols import (
     ABBREVIATION,
     CLOSED_TERMINAL,
@@ -26,6 +26,11 @@ _STRAIGHT_QUOTE, _APOSTROPHE = symbol_of('"'), symbol_of("'")
 
 
 @helper
+def with_length(state: int, length: int) -> int:
+    return state & ~_LENGTH | _LENGTH_BANDS[unsigned(min(length, len(_LENGTH_BANDS) - 1))]
+
+
+@helper
 def advance(state: int, length: int, symbol: int) -> int:
     """The state after a sentence's token number `length`, from 1, which starts with a symbol."""
     if length == 1:
@@ -36,7 +41,7 @@ def advance(state: int, length: int, symbol: int) -> int:
         state |= _IN_BRACKETS
     elif IS_CLOSER[symbol] and symbol != _APOSTROPHE:
         state &= ~_IN_BRACKETS
-    return state & ~_LENGTH | _LENGTH_BANDS[min(length, len(_LENGTH_BANDS) - 1)]
+    return with_length(state, length)
 
 
 @helper

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import extend
-from ..compiled.jit import helper, inlined, int64
+from ..compiled.jit import helper, inlined, int64, unsigned
 from ..orthography.ascii import Codes
 from ..orthography.characters import character
 from ..orthography.symbols import (
@@ -27,6 +27,7 @@ from ..orthography.symbols import (
 )
 from ..orthography.wholes import find_whole
 from .characters import EDGE_CODE, EDGE_WIDTH
+from .places import all_skipped, places_left
 
 # What is known of a gap.
 ASK, NO, YES = range(3)
@@ -48,7 +49,7 @@ class Text(NamedTuple):
 @helper
 def left_of(text: Text, gap: int) -> int:
     """The last character before a gap that is no space."""
-    return gap - 1 - (text.symbols[gap - 1] == SPACE)
+    return gap - 1 - (text.symbols[unsigned(gap - 1)] == SPACE)
 
 
 @helper
@@ -73,8 +74,13 @@ def keep_whole(text: Text, start: int, end: int) -> None:
 
 
 @helper
+def _is_cased(symbol: int) -> bool:
+    return (symbol == LOWER) | (symbol == UPPER)
+
+
+@helper
 def _is_cased_or_digit(symbol: int) -> bool:
-    return symbol == LOWER or symbol == UPPER or symbol == DIGIT
+    return _is_cased(symbol) or symbol == DIGIT
 
 
 @helper
@@ -103,34 +109,43 @@ def _part_exclamation(text: Text, i: int) -> None:
 def _join_brand(text: Text, i: int) -> None:
     """Letters in both cases after digits are no unit, as in "23andMe"; i is the first."""
     end, n_capitals = i, 0
-    while text.symbols[end] == LOWER or text.symbols[end] == UPPER:
+    while _is_cased(text.symbols[end]):
         end, n_capitals = end + 1, n_capitals + (text.symbols[end] == UPPER)
     if 0 < n_capitals < end - i - 2:
         for inner in range(i, end):
             text.forced[inner] = NO
 
 
+@helper
+def _read(text: Text, codes: np.ndarray, table: np.ndarray) -> None:
+    hashed = text.hashes[0] = 0
+    for i in range(len(codes)):
+        code = int64(codes[i])
+        folded, symbol = code + character(table, code)["fold"], character(table, code)["symbol"]
+        text.folded[i], text.symbols[i] = folded, EDGE if code == EDGE_CODE else symbol
+        hashed = text.hashes[unsigned(i + 1)] = extend(hashed, folded)
+        if code >= 0x80:
+            _attach(text, i)
+
+
+@helper
+def _flag(lefts: np.ndarray, symbols: np.ndarray, no_mark: np.ndarray, no_seam: np.ndarray) -> None:
+    """A seam lies between a letter and a digit."""
+    for i in range(len(symbols)):
+        left, own = lefts[i], symbols[i]
+        no_mark[i] = own <= DIGIT
+        no_seam[i] = 1 ^ (_is_cased(left) & (own == DIGIT) | (left == DIGIT) & _is_cased(own))
+
+
 @inlined
 def analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     n = len(codes)
     folded, hashes, marks = np.empty(n, np.int32), np.empty(n + 1, np.int64), np.empty(n, np.int32)
-    text = Text(folded, hashes, np.empty(n, np.uint8), np.empty(n, np.uint8), marks)
-    seams, n_marks, n_seams = np.empty(n, np.int32), 0, 0
-    hashed = hashes[0] = symbol = 0
-    for i in range(n):
-        code, follows_letter = int64(codes[i]), (symbol == LOWER) | (symbol == UPPER)
-        follows_digit = symbol == DIGIT
-        symbol = EDGE if code == EDGE_CODE else int64(character(table, code)["symbol"])
-        text.folded[i] = code + character(table, code)["fold"]
-        hashed = hashes[i + 1] = extend(hashed, text.folded[i])
-        text.symbols[i], text.forced[i] = symbol, ASK
-        if code >= 0x80:
-            _attach(text, i)
-            symbol = int64(text.symbols[i])
-        marks[n_marks] = seams[n_seams] = i
-        n_marks += symbol > DIGIT
-        is_letter = (symbol == LOWER) | (symbol == UPPER)
-        n_seams += follows_letter & (symbol == DIGIT) | follows_digit & is_letter
+    text = Text(folded, hashes, np.empty(n, np.uint8), np.full(n, ASK, np.uint8), marks)
+    _read(text, codes, table)
+    no_mark, no_seam, seams = all_skipped(n), all_skipped(n), np.empty(n, np.int32)
+    _flag(text.symbols[:-1], text.symbols[1:], no_mark[1:], no_seam[1:])
+    n_marks, n_seams = places_left(no_mark, marks), places_left(no_seam, seams)
 
     floor = 0  # where the last name or whole token ended
     for i in seams[:n_seams]:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.hashing import extend, part_hash
-from ..compiled.instructions import MASK_BYTES, bytes_below, lowest
-from ..compiled.jit import helper, inlined, int64
+from ..compiled.jit import helper, indexes, inlined, int64, unsigned
 from ..orthography.symbols import DIGIT, EDGE, IDEOGRAPH, KATAKANA, LOWER, SPACE, is_alphanumeric
 from .characters import BLANK
 from .classifier import MAX_GAP_FEATURES, PRIOR_WEIGHT, GapModel, add, both, score
 from .context import Tokens
 from .dictionary import Dictionary, entry_of, frequency_band
+from .places import all_skipped, places_left
 from .text import ASK, NO, YES, Text, left_of
 
 _REACH = 3  # characters to each side, for the n-grams
@@ -30,10 +30,10 @@ _CHARACTERS, _SYMBOLS, _RUNS, _KNOWN = 0, 100, 200, 300
 
 @helper
 def decision_at(text: Text, decisions: np.ndarray, gap: int) -> int:
-    if text.forced[gap] != ASK:
-        return int64(text.forced[gap])
-    left = left_of(text, gap)
-    return int64(decisions[gap - 1 - left, text.symbols[left], text.symbols[gap]])
+    left, right = unsigned(left_of(text, gap)), unsigned(gap)
+    if text.forced[right] != ASK:
+        return int64(text.forced[right])
+    return int64(decisions[int64(left + 1 < gap), text.symbols[left], text.symbols[right]])
 
 
 @helper
@@ -79,7 +79,7 @@ def view_of(text: Text, gap: int, start: int, end: int) -> View:
 def _seen(text: Text, view: View, at: int) -> tuple[int, int]:
     """A character and its symbol."""
     if view.start <= at < view.end:
-        return int64(text.folded[at]), int64(text.symbols[at])
+        return int64(text.folded[unsigned(at)]), int64(text.symbols[unsigned(at)])
     return (BLANK, SPACE) if at == view.start - 1 or at == view.end else (0, LOWER)
 
 
@@ -252,30 +252,27 @@ def _free_mark(
 def find_cuts(text: Text, model: GapModel, dictionary: Dictionary) -> np.ndarray:
     """Marks the characters at which a token starts."""
     symbols, n_gaps = text.symbols, len(text.symbols)
-    cuts, is_idle = np.zeros(n_gaps, np.bool_), np.ones(n_gaps + MASK_BYTES, np.uint8)
+    cuts, is_idle = np.zeros(n_gaps, np.bool_), all_skipped(n_gaps)
     # Most gaps lie between small letters. This loop finds them many at a time.
     joins_letters = model.decisions[0, LOWER, LOWER] == NO
-    for at in range(1, n_gaps):
-        is_inside = (symbols[at - 1] == LOWER) & (symbols[at] == LOWER) & joins_letters
+    for at in indexes(1, n_gaps):
+        is_inside = (symbols[unsigned(at - 1)] == LOWER) & (symbols[at] == LOWER) & joins_letters
         is_idle[at] = (is_inside | (symbols[at] <= SPACE)) & (text.forced[at] != YES)
     features, scratch = np.empty(MAX_GAP_FEATURES, np.int32), np.empty(SCRATCH, np.int64)
     start = end = run_end = 0
-    for block in range(0, n_gaps, MASK_BYTES):
-        gaps = bytes_below(is_idle, block, 1)
-        while gaps:
-            gap, gaps = block + lowest(gaps), gaps ^ 1 << lowest(gaps)
-            decision = decision_at(text, model.decisions, gap)
-            cuts[gap] = decision == YES
-            if decision != ASK:
-                continue
-            if gap >= run_end:
-                start, end, run_end = core_of(text, gap)
-            view, left = view_of(text, gap, start, end), left_of(text, gap)
-            n = gap_features(
-                text, view, model.decisions, dictionary, gap, cuts, 0.0, features, scratch
-            )
-            usual = model.prior[gap - 1 - left, text.symbols[left], text.symbols[gap]]
-            cuts[gap] = score(model.weights, features, n) + PRIOR_WEIGHT * (2 * usual - 1) > 0
+    gaps = np.empty(n_gaps, np.int32)
+    for k in range(places_left(is_idle, gaps)):
+        gap = int64(gaps[k])
+        decision = decision_at(text, model.decisions, gap)
+        cuts[unsigned(gap)] = decision == YES
+        if decision != ASK:
+            continue
+        if gap >= run_end:
+            start, end, run_end = core_of(text, gap)
+        view, left = view_of(text, gap, start, end), left_of(text, gap)
+        n = gap_features(text, view, model.decisions, dictionary, gap, cuts, 0.0, features, scratch)
+        usual = model.prior[gap - 1 - left, text.symbols[left], text.symbols[gap]]
+        cuts[gap] = score(model.weights, features, n) + PRIOR_WEIGHT * (2 * usual - 1) > 0
     for i in text.marks:
         for step in (-1, 1):
             gap = max(i, i - step)
@@ -291,20 +288,17 @@ def token_spans(symbols: np.ndarray, cuts: np.ndarray, byte_starts: np.ndarray) 
 
     No token starts inside what was one character, and one always starts a paragraph.
     """
-    goes_on, n = np.ones(len(cuts) + MASK_BYTES, np.uint8), 0
+    goes_on = all_skipped(len(cuts))
     for i in range(1, len(cuts)):
         is_cut = cuts[i] & (byte_starts[i] != byte_starts[i - 1]) | (symbols[i - 1] == EDGE)
         is_cut |= cuts[i] & (symbols[i - 1] == SPACE)
         goes_on[i] = not is_cut & (symbols[i] > SPACE)
     starts, ends = np.empty(len(cuts) + 1, np.int64), np.empty(len(cuts) + 1, np.int64)
-    for block in range(0, len(cuts), MASK_BYTES):
-        firsts = bytes_below(goes_on, block, 1)
-        while firsts:
-            starts[n], n, firsts = block + lowest(firsts), n + 1, firsts ^ 1 << lowest(firsts)
+    n = places_left(goes_on, starts)
     starts[n] = len(cuts)
     for token in range(n):
-        end = starts[token + 1] - (symbols[starts[token + 1] - 1] <= SPACE)
-        while symbols[end - 1] <= SPACE:
+        end = starts[token + 1] - (symbols[unsigned(starts[token + 1] - 1)] <= SPACE)
+        while symbols[unsigned(end - 1)] <= SPACE:
             end -= 1
         ends[token] = end
     return Tokens(starts[:n], ends[:n])

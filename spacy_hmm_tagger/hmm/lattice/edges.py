@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled.hashing import prefetch_key
 from ...compiled.instructions import count_bits, lowest, prefetch, select
-from ...compiled.jit import helper, inlined, int64
+from ...compiled.jit import helper, indexes, inlined, int64, unsigned
 from ...compiled.sets import rank
 from ..states import BOUNDARY, MAX_CLASSES
 from ..transitions import (
@@ -64,26 +64,27 @@ def add_ways(
     n: int,
 ) -> int:
     """Append the ways into word i to ways[:n], and return the new n."""
-    classes, target = lattice.next_classes[i], first_target
+    own, last, following = unsigned(i), unsigned(i - 1), unsigned(i + 1)
+    classes, target = lattice.next_classes[own], first_target
     # Before a sentence stands one node: the boundary.
     before, n_direct, n_broken, classes_before, log_continue = 0, 0, 1, 1 << BOUNDARY, 0.0
     if not opens_sentence(lattice, i):
-        before, classes_before = lattice.starts[i - 1], lattice.next_classes[i - 1]
-        n_direct, log_continue = lattice.starts[i] - before, transitions.log_continue
+        before, classes_before = lattice.starts[last], lattice.next_classes[last]
+        n_direct, log_continue = lattice.starts[own] - before, transitions.log_continue
         n_broken = n_direct * (classes_before >> BOUNDARY & 1)
     stride = count_bits(classes_before)
-    for candidate in range(lattice.starts[i], lattice.starts[i + 1]):
+    for candidate in indexes(lattice.starts[own], lattice.starts[following]):
         state = int64(lattice.states[candidate])
         word_class = int64(transitions.state_class[state])
         place = rank(classes_before, word_class)
         for k in range(n_direct + n_broken):
             score = lattice.log_emissions[candidate]
             if k < n_direct:
-                previous, source = int64(lattice.states[before + k]), k * stride + place
+                previous, source = int64(lattice.states[unsigned(before + k)]), k * stride + place
             else:
                 previous, source = BOUNDARY, (k - n_direct) * stride
                 score += log_continue + transitions.by_class[BOUNDARY, word_class, NEXT_CLASS]
-            way = ways[n]
+            way = ways[unsigned(n)]
             way["log_score"], way["next_classes"] = score, classes
             way["source"], way["target"] = first_source + source, target
             way["previous"], way["state"] = previous, state
@@ -108,7 +109,7 @@ def score_ways(transitions: Transitions, ways: np.ndarray, n_ways: int, edges: n
         way, seen = ways[k], transitions.pairs[ways[k]["pair"]]
         remaining, target = way["next_classes"], int64(way["target"])
         while remaining:
-            next_class, edge = lowest(remaining), edges[n]
+            next_class, edge = lowest(remaining), edges[unsigned(n)]
             follower = find_follower(seen, next_class)
             prefetch(transitions.log_followers, follower)
             edge["log_score"], edge["follower"] = (
@@ -116,7 +117,8 @@ def score_ways(transitions: Transitions, ways: np.ndarray, n_ways: int, edges: n
                 follower,
             )
             edge["source"], edge["target"] = way["source"], target
-            edge["way"], edge["next_class"], edges[n_unseen]["unseen"] = k, next_class, n
+            edge["way"], edge["next_class"] = k, next_class
+            edges[unsigned(n_unseen)]["unseen"] = n
             n_unseen += follower == 0
             n, target, remaining = n + 1, target + 1, remaining ^ 1 << next_class
     for k in range(n_unseen):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.instructions import count_bits
-from ...compiled.jit import helper, int64, kernel
+from ...compiled.jit import helper, int64, kernel, unsigned
 from ..casing import ORDINARY
 from ..states import BOUNDARY
 
@@ -42,11 +42,12 @@ def build_lattice(
     next_classes, node_starts = may_end, np.empty(len(starts), np.int64)
     i = classes = 0  # of word i's candidates so far
     for candidate in range(starts[len(starts) - 1]):  # one flat loop has no branch to mispredict
-        is_next = candidate == starts[i + 1]
+        is_next = candidate == starts[unsigned(i + 1)]
         i, state = i + is_next, states[candidate]
-        caseless = int64(tokens[i]["mode"] != ORDINARY)
-        scores[candidate] += tokens[i]["log_scale"] - log_mass[caseless, state]
-        classes = node_starts[i] = classes * (1 - is_next) | 1 << int64(state_class[state])
+        token = tokens[unsigned(i)]
+        scores[candidate] += token["log_scale"] - log_mass[int64(token["mode"] != ORDINARY), state]
+        classes = classes * (1 - is_next) | 1 << int64(state_class[state])
+        node_starts[unsigned(i)] = classes
     for i in range(len(tokens) - 1):
         next_classes[i] = may_end[i] << BOUNDARY | node_starts[i + 1]
     for stop in sentence_starts:
@@ -67,7 +68,7 @@ def build_lattice(
 
 @helper
 def opens_sentence(lattice: Lattice, i: int) -> bool:
-    return i == 0 or lattice.next_classes[i - 1] == 1 << BOUNDARY
+    return i == 0 or lattice.next_classes[unsigned(i - 1)] == 1 << BOUNDARY
 
 
 @helper
@@ -78,4 +79,4 @@ def count_nodes(lattice: Lattice, i: int) -> int:
 @helper
 def candidate_of(lattice: Lattice, i: int, node: int) -> int:
     """Of a node that is numbered within its word."""
-    return lattice.starts[i] + node // count_bits(lattice.next_classes[i])
+    return lattice.starts[unsigned(i)] + node // count_bits(lattice.next_classes[unsigned(i)])

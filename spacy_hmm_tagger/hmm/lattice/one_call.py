@@ -83,7 +83,8 @@ def best_labels(
         )
         may_end = _prune(coarse, beam, own, starts, states, scores)
         lattice = _build_lattice(own, starts, states, scores, tokens, may_end, classes, log_mass)
-        for i, label in enumerate(_viterbi(transitions, lattice)[0]):
-            labels[first + i] = label
+        copy_bytes(
+            labels, first, _viterbi(transitions, lattice)[0], 0, len(tokens) * labels.itemsize
+        )
         sentence += len(own) - 1
     return labels

@@ -7,7 +7,7 @@ only the near ones.
 import numpy as np
 
 from ...compiled.instructions import copy_bytes
-from ...compiled.jit import helper, int64, kernel
+from ...compiled.jit import helper, indexes, int64, kernel, unsigned
 from ..coarse import (
     COST_STEPS,
     STATE_FIELDS,
@@ -25,9 +25,14 @@ _CANDIDATE = np.dtype([*STATE_FIELDS, ("forward", "i8"), ("backward", "i8"), ("e
 
 @helper
 def _describe(
-    coarse: CoarseModel, states: np.ndarray, log_shares: np.ndarray, found: np.ndarray
+    coarse: CoarseModel,
+    states: np.ndarray,
+    log_shares: np.ndarray,
+    first: int,
+    stop: int,
+    found: np.ndarray,
 ) -> None:
-    for k in range(len(found)):
+    for k in indexes(first, stop):
         state = int64(states[k])
         prefetch_state(coarse, state)
         copy_bytes(found, k, coarse.states, state, STATE_SIZE)
@@ -48,12 +53,12 @@ def _search_forward(
     No loop's length hangs on a cost, so the processor can run ahead of its waits for memory.
     """
     before, opened = starts[first], 0
-    for i in range(first, stop):
+    for i in indexes(first, stop):
         best_end = _DROPPED
-        for candidate in range(starts[i], starts[i + 1]):
+        for candidate in indexes(starts[i], starts[unsigned(i + 1)]):
             own = found[candidate]
             cost = opened + own["opening"]
-            for k in range(before, starts[i]):
+            for k in indexes(before, starts[i]):
                 cost = min(cost, found[k]["forward"] + transition_cost(coarse, found[k], own))
             own["forward"] = cost = cost + own["emission"]
             best_end = min(best_end, cost + own["closing"])
@@ -78,17 +83,18 @@ def _search_backward(
     """
     best, opened = ended[stop - 1], 0  # `opened` is the cost of the rest, as a new sentence
     after_end = n
-    for i in range(stop - 1, first - 1, -1):
+    for back in range(stop - first):
+        i, following = unsigned(stop - 1 - back), unsigned(stop - back)
         ended[i] = ended[i] + opened <= best + _BOUNDARY_BEAM
-        after, best_opened, end = n, _DROPPED, starts[i + 1]
-        starts[i + 1] = n
+        after, best_opened, end = n, _DROPPED, starts[following]
+        starts[following] = n
         for candidate in range(end - 1, starts[i] - 1, -1):
-            own = found[candidate]
+            own = found[unsigned(candidate)]
             cost = opened + own["closing"]
-            for k in range(after, after_end):
-                following = found[near[k]]
-                cost = min(cost, following["backward"] + transition_cost(coarse, own, following))
-            own["backward"], near[n - 1] = cost + own["emission"], candidate
+            for k in indexes(after, after_end):
+                later = found[near[k]]
+                cost = min(cost, later["backward"] + transition_cost(coarse, own, later))
+            own["backward"], near[unsigned(n - 1)] = cost + own["emission"], candidate
             best_opened = min(best_opened, own["backward"] + own["opening"])
             n -= own["forward"] + cost <= best + beam
         after_end, opened = after, best_opened + coarse.continuing
@@ -109,16 +115,21 @@ def prune(
     Returns 1 for each word after which a boundary may fall.
     """
     n_words, end = len(starts) - 1, starts[len(starts) - 1]
-    found, near = np.empty(end, _CANDIDATE), np.empty(end, np.int64)
+    found, near = np.empty(end, _CANDIDATE), np.empty(end, np.uint32)
     may_end, n, steps = np.empty(n_words, np.int64), end, int64(beam * COST_STEPS)
-    _describe(coarse, states, log_shares, found)
+    described = end
     for sentence in range(len(sentence_starts) - 1, 0, -1):
         first, stop = sentence_starts[sentence - 1], sentence_starts[sentence]
+        # One sentence ahead, so that what it loads arrives in time and is not pushed out again.
+        ahead = starts[sentence_starts[max(sentence - 2, 0)]]
+        _describe(coarse, states, log_shares, ahead, described, found)
+        described = ahead
         if first < stop:
             _search_forward(coarse, first, stop, starts, found, may_end)
             n = _search_backward(coarse, steps, first, stop, starts, found, may_end, near, n)
-    for k in range(n, end):
-        states[k - n], log_shares[k - n] = states[near[k]], log_shares[near[k]]
+    kept = near[n:]
+    for k in range(len(kept)):
+        states[k], log_shares[k] = states[kept[k]], log_shares[kept[k]]
     for i in range(1, n_words + 1):
         starts[i] -= n
     return may_end

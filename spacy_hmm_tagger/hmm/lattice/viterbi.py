@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled.hashing import extend
 from ...compiled.instructions import select
-from ...compiled.jit import helper, int64, kernel
+from ...compiled.jit import helper, int64, kernel, unsigned
 from ..transitions import Transitions
 from .edges import add_ways, list_edges, new_edges, score_ways
 from .nodes import Lattice, candidate_of, count_nodes, opens_sentence
@@ -29,7 +29,7 @@ def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.
         source, target = start if is_first else node_starts[i - 1], node_starts[i]
         if is_possible and node_starts[i + 1] == (target + 1 if is_first else source + 2):
             # All paths share this step, so its score decides nothing.
-            log_best[target], came_from[target] = 0.0, source
+            log_best[unsigned(target)], came_from[unsigned(target)] = 0.0, source
         else:
             n_ways = add_ways(transitions, lattice, i, source, target, ways, n_ways)
         if n_ways >= _WAYS_AT_ONCE or i == n_words - 1:
@@ -51,10 +51,13 @@ def viterbi(transitions: Transitions, lattice: Lattice) -> tuple[np.ndarray, np.
         for rival in range(node + 1, node_starts[stop]):
             node = rival if log_best[rival] > log_best[node] else node
         possible &= log_best[node] > -np.inf
-        for i in range(stop - 1, first - 1, -1):
-            nodes[i] = max(node - node_starts[i], 0)  # the first, where no path leads
-            labels[i] = transitions.state_label[lattice.states[candidate_of(lattice, i, nodes[i])]]
-            node = int64(came_from[node_starts[i] + nodes[i]])
+        for back in range(stop - first):
+            i = unsigned(stop - 1 - back)
+            node = max(node, node_starts[i])  # the first, where no path leads
+            nodes[i], node = node - node_starts[i], int64(came_from[unsigned(node)])
+    for word in range(n_words):
+        state = lattice.states[unsigned(candidate_of(lattice, word, nodes[word]))]
+        labels[word] = transitions.state_label[state]
     return labels, nodes, possible
 
 
