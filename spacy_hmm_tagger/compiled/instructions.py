@@ -158,6 +158,7 @@ def _byte_comparison(operator: str, width: int) -> Any:
 
 
 bytes_below = _byte_comparison("<", MASK_BYTES)
+bytes_equal = _byte_comparison("==", MASK_BYTES)
 eight_bytes_up_to = _byte_comparison("<=", 8)
 
 

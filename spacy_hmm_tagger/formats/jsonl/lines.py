@@ -54,12 +54,13 @@ class Lines:
     def with_key(self, key: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the lines that have it, and their members. Of two, the last counts."""
         if key not in self._by_key:
-            own = np.flatnonzero(self.names.equals(Strings.repeated(key, len(self.names))))
+            is_own = self.names.compute(lambda own: own.equals(Strings.repeated(key, len(own))))
+            own = np.flatnonzero(is_own)
             self._by_key[key] = np.full(len(self.written.starts), -1)
             self._by_key[key][self.members["line"][own]] = own
         numbers = self._by_key[key][self.places]
         rows = np.flatnonzero(numbers >= 0)
-        return rows, self.members[numbers[rows]]
+        return rows, self.members.take(numbers[rows])
 
     def values(self, key: str) -> list[Any]:
         """None where a line lacks the key."""
@@ -95,7 +96,7 @@ def _decoded(texts: Strings, numbers: np.ndarray, source: Source) -> tuple[list[
 
 
 def _without_items(written: Strings, members: np.ndarray) -> Strings:
-    lists = members[members["n_items"] > 0]
+    lists = members.compress(members["n_items"] > 0)
     starts, ends = (
         np.append(written.starts, lists["end"] - 1),
         np.append(written.ends, lists["start"] + 1),

@@ -5,7 +5,8 @@ It checks only those lists. Python's `json` checks the rest, and decodes every e
 
 import numpy as np
 
-from ...compiled.jit import helper, kernel
+from ...compiled.instructions import MASK_BYTES, bytes_below, bytes_equal, lowest
+from ...compiled.jit import helper, kernel, unsigned
 
 MEMBER = np.dtype(
     [
@@ -25,7 +26,7 @@ _NULL = np.frombuffer(b"null", np.uint8)
 
 @helper
 def _skip(data: bytes, at: int, end: int) -> int:
-    while at < end and (data[at] == _BLANK or data[at] == _TAB):
+    while at < end and (data[unsigned(at)] == _BLANK or data[unsigned(at)] == _TAB):
         at += 1
     return at
 
@@ -34,6 +35,12 @@ def _skip(data: bytes, at: int, end: int) -> int:
 def _string_end(data: bytes, at: int, end: int) -> tuple[int, bool]:
     """The place after the string that opens here; and whether it has only plain characters."""
     at, is_plain = at + 1, True
+    while at < end and at + MASK_BYTES <= len(data):  # up to the first byte that is not plain
+        odd = bytes_equal(data, at, _QUOTE) | bytes_equal(data, at, _BACKSLASH)
+        odd |= bytes_below(data, at, _BLANK)
+        at += lowest(odd)
+        if odd:
+            break
     while at < end and data[at] != _QUOTE:
         is_plain &= data[at] >= _BLANK
         if data[at] == _BACKSLASH:

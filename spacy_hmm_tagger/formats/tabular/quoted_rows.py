@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiled.instructions import MASK_BYTES, bytes_below, bytes_equal, lowest
 from ...compiled.jit import helper, kernel
-from ...data.strings import Strings
+from ...data.strings import SHORT_BLOCK, Strings, put_bytes
 from ..grid import Grid
 
 NO_FAULT, OPEN_QUOTE, STRAY_QUOTE = range(3)
@@ -33,6 +34,15 @@ def _ends_cell(byte: int, delimiter: int) -> bool:
     return (byte == delimiter) | (byte == _LINE_FEED) | (byte == _RETURN)
 
 
+@helper
+def _cell_end(data: bytes, at: int, delimiter: int) -> int:
+    if at + MASK_BYTES <= len(data):
+        at += lowest(bytes_equal(data, at, delimiter) | bytes_below(data, at, _RETURN + 1))
+    while at < len(data) and not _ends_cell(data[at], delimiter):
+        at += 1
+    return at
+
+
 @kernel
 def _split(
     data: bytes, delimiter: int, skips_spaces: bool
@@ -42,7 +52,7 @@ def _split(
     for at in range(len(data)):
         most_cells += _ends_cell(data[at], delimiter)
         most_rows += (data[at] == _LINE_FEED) | (data[at] == _RETURN)
-    out, edges = np.empty(len(data), np.uint8), np.zeros(most_cells, np.int64)
+    out, edges = np.empty(len(data) + SHORT_BLOCK, np.uint8), np.zeros(most_cells, np.int64)
     rows = np.zeros((3, most_rows), np.int64)
     at = size = line = n_cells = n_rows = fault = 0
     while at < len(data) or n_cells > rows[0, n_rows]:
@@ -61,8 +71,8 @@ def _split(
                 out[size], size, at = data[at], size + 1, at + 1
             if fault:
                 break
-        while at < len(data) and not _ends_cell(data[at], delimiter):
-            out[size], size, at = data[at], size + 1, at + 1
+        end = _cell_end(data, at, delimiter)
+        size, at = put_bytes(out, size, data, at, end), end
         n_cells += 1
         edges[n_cells] = size
         if at < len(data) and data[at] == delimiter:
