@@ -11,6 +11,8 @@ COLLECT_AFTER = 500_000
 
 def main() -> None:
     gc.set_threshold(COLLECT_AFTER)
+    # Once glibc has freed a large block, it keeps smaller ones for the next batch, pages and all.
+    bytes(2**24)
     try:
         from .cli import run
     except NoCompilerError as error:

@@ -24,7 +24,7 @@ from .streams import (
     parsed,
 )
 
-_SHRINK = 12
+_SHRINK = 6
 TEXT_BYTES = CHUNK_BYTES // _SHRINK
 # A paragraph that is longer than so many bytes is cut at a place of this kind, if it has one:
 _CUTS = (
