@@ -1,6 +1,7 @@
 """The tagger as programs use it without spaCy."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -218,9 +219,9 @@ class HMM:
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
         if given is None and not exact and (found := self._plain_labels(words)):
-            return self._tagger.tag_objects.take(found[1]).tolist()
+            return self._tagger.label_tags.take(found[1]).tolist()
         batch = Batch.of_sentence(words)
-        return self._tags(batch if given is None else _with_tags(batch, [given]), exact)[0]
+        return next(self._tags(batch if given is None else _with_tags(batch, [given]), exact))
 
     def tag_many(
         self,
@@ -234,13 +235,18 @@ class HMM:
         batches = sentence_batches(sentences)
         if given is not None:
             batches = _all_with_tags(batches, iter(given))
-        return list(chain.from_iterable(in_order(partial(self._tags, exact=exact), batches, jobs)))
+        tags = chain.from_iterable(in_order(partial(self._tags, exact=exact), batches, jobs))
+        # New lists set off the garbage collector, which is far quicker while they are empty.
+        lists: list[list[str]] = [[] for _ in sentences] if isinstance(sentences, list) else []
+        deque(map(list.extend, lists, tags), 0)
+        lists.extend(tags)
+        return lists
 
-    def _tags(self, batch: Batch, exact: bool) -> list[list[str]]:
+    def _tags(self, batch: Batch, exact: bool) -> Iterator[list[str]]:
         if batch.columns:
             tagged = tag(self._tagger, batch, ["tag"], exact=exact, keep=True)
             return batch.by_sentence(tagged.columns["tag"].tolist())
-        tags = self._tagger.tag_objects.take(best_labels(self._tagger, batch, exact))
+        tags = self._tagger.label_tags.take(best_labels(self._tagger, batch, exact))
         return batch.by_sentence(tags.tolist())
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:

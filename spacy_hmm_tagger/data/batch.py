@@ -179,12 +179,12 @@ class Batch:
         marks[self.sentence_starts] = True
         return marks[1:]
 
-    def by_sentence(self, values: list[str]) -> list[list[str]]:
+    def by_sentence(self, values: list[str]) -> Iterator[list[str]]:
         """Cut a list with an item for each word into a list for each sentence."""
-        return [values[first:stop] for first, stop in pairwise(self.sentence_starts.tolist())]
+        return (values[first:stop] for first, stop in pairwise(self.sentence_starts.tolist()))
 
     def sentences(self) -> list[list[str]]:
-        return self.by_sentence(self.words.tolist())
+        return list(self.by_sentence(self.words.tolist()))
 
     def part(self, first: int, stop: int) -> "Batch":
         """Some of the sentences, as a corpus would have them. No stage's results go with them."""

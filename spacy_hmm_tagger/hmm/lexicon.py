@@ -73,7 +73,7 @@ class Lexicon:
         return self._word_sets[self._index.find(words)]
 
     def with_lemmas(
-        self, words: Strings, labels: np.ndarray, label_tags: Sequence[str], lemmas: Strings
+        self, words: Strings, labels: np.ndarray, label_tags: np.ndarray, lemmas: Strings
     ) -> Strings:
         """Put the listed lemmas in place of the model's."""
         assert self._index is not None
