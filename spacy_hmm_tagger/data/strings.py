@@ -17,7 +17,7 @@ _ERRORS = "surrogatepass"
 _BLOCK = 64  # bytes that are copied at once, since a copy of a string's own length would branch
 SHORT_BLOCK = 16  # the same for a word
 _ZERO, _MINUS = b"0-"
-_FEW = 64  # strings, among which looking for repeats costs more than it saves
+FEW_STRINGS = 64  # strings, among which looking for repeats costs more than it saves
 _new_tuple = tuple.__new__  # at half the cost of a named tuple's own constructor
 _ONE_START, _NO_CODES = np.zeros(1, np.int64), np.zeros(0, np.int64)
 
@@ -188,7 +188,7 @@ class Strings:
 
     def map(self, function: Callable[[str], str]) -> "Strings":
         """Apply a Python function; among many strings, once for each distinct one."""
-        if len(self) <= _FEW:
+        if len(self) <= FEW_STRINGS:
             return Strings.of(list(map(function, self.tolist())))
         distinct, codes = self.factorized()
         return Strings.of(list(map(function, distinct.tolist()))).take(codes)
@@ -295,8 +295,8 @@ def join(parts: Sequence[Strings | str]) -> Strings:
 
 def side_by_side(parts: Sequence[Strings | str]) -> Strings:
     """The rows of `join`. Columns that share their codes are joined just once for each value."""
-    first, *others = _merged(parts)
-    return first if isinstance(first, Strings) and not others else join(parts)
+    first, *others = merged = _merged(parts)
+    return first if isinstance(first, Strings) and not others else join(merged)
 
 
 def _join(parts: Sequence[Strings | str], n_rows: int) -> Strings:

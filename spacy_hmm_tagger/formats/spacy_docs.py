@@ -10,7 +10,6 @@ from spacy.attrs import LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..compiled.hashing import factorize
 from ..data.arrays import owners_of, spans, starts_of
 from ..data.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Multiwords, Origin
 from ..data.labels import DETAILS
@@ -18,7 +17,7 @@ from ..data.licences import all_licences, are_licences
 from ..data.strings import Strings, join, join_runs, numerals
 from ..data.surface import spelled_out
 from ..orthography.characters import SEPARATOR, VISIBLE, properties_of
-from .spacy_strings import MANY_WORDS, Interner
+from .spacy_strings import Interner, factorized, texts_of, words_of_ids
 
 # Keys of Doc.user_data, for what a treebank has and a Doc has no place for.
 MULTIWORDS = "multiword_tokens"  # the (first, stop, form) of each
@@ -36,20 +35,15 @@ _AFTER = Strings.of_bytes([b"", b" "])  # by a token's SPACY
 _MAX_ID_DIGITS = 9
 
 
-def _factorized(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    firsts, codes = factorize(numbers.astype(np.int64))
-    return numbers[firsts], codes
-
-
 class DocTable:
     """The tokens of some Docs that share a vocabulary, a row each. Whitespace is not a word."""
 
     def __init__(self, docs: Sequence[Doc], skip_whitespace: bool = True) -> None:
         self.docs = docs
-        self._strings: Any = docs[0].vocab.strings
+        self._vocab = docs[0].vocab
         self.rows = self._read(_READ)
         self.doc_starts = [0, *accumulate(map(len, docs))]
-        self._tokens = self._words = self._texts(self.rows[:, _ORTH])
+        self._tokens = self._words = words_of_ids(self._vocab, self.rows[:, _ORTH])
         properties = properties_of(self._tokens) & VISIBLE + SEPARATOR
         self._is_space = properties < VISIBLE  # a zero-width space is one too
         self.has_parted_words = VISIBLE + SEPARATOR in properties.tobytes()
@@ -62,13 +56,6 @@ class DocTable:
     def _read(self, attributes: Any) -> np.ndarray:
         arrays = [doc.to_array(attributes) for doc in self.docs]
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-    def _texts(self, ids: np.ndarray) -> Strings:
-        """spaCy decodes a string anew for each look-up, so among many each is asked for once."""
-        if len(ids) < MANY_WORDS:
-            return Strings.of(list(map(self._strings.__getitem__, ids.tolist())))
-        distinct, places = _factorized(ids)
-        return Strings.of(list(map(self._strings.__getitem__, distinct.tolist()))).take(places)
 
     @property
     def annotations(self) -> np.ndarray:
@@ -86,7 +73,9 @@ class DocTable:
             starts = np.unique(self.word_rows.searchsorted(starts))
             doc_starts = self.word_rows.searchsorted(doc_starts).tolist()
         ids = {name: self._of_words(self.rows[:, _PLACES[name]]) for name in columns}
-        filled = {name: self._texts(own) for name, own in ids.items() if np.count_nonzero(own)}
+        filled = {
+            name: texts_of(self._vocab, own) for name, own in ids.items() if np.count_nonzero(own)
+        }
         is_spaced = self.rows[:, _SPACY] != 0
         if self._has_whitespace:
             is_spaced[:-1] |= self._is_space[1:]
@@ -164,7 +153,9 @@ class DocTable:
         firsts = batch.sentence_starts[owners_of(np.diff(batch.sentence_starts))]
         is_root = (heads == self.word_rows) | is_space[heads]
         numbers = np.where(is_root, 0, self.word_rows.searchsorted(heads) - firsts + 1)
-        relations = self._texts(deps[self.word_rows]).map(lambda d: "root" if d == "ROOT" else d)
+        relations = texts_of(self._vocab, deps[self.word_rows]).map(
+            lambda d: "root" if d == "ROOT" else d
+        )
         unparsed = np.flatnonzero(deps[self.word_rows] == 0)
         no_heads = Strings.repeated("", len(unparsed))
         return {"head": numerals(numbers).replaced(unparsed, no_heads), "deprel": relations}
@@ -232,7 +223,7 @@ class DocTable:
     def _write_details(self, batch: Batch) -> None:
         """Straight into user_data, under the keys that spaCy's extensions read."""
         word_starts = self.word_rows.searchsorted(self.doc_starts).tolist()
-        offsets, places = _factorized(self._read("IDX")[self.word_rows])
+        offsets, places = factorized(self._read("IDX")[self.word_rows])
         for name in batch.details.keys() & set(DETAILS):
             # The Docs share their keys, which spares the garbage collector a tuple a token.
             shared = [("._.", f"hmm_{name}", offset, None) for offset in offsets.tolist()]

@@ -18,6 +18,7 @@ from ..compiled.hashing import (
 )
 from ..compiled.instructions import copy_bytes
 from ..compiled.jit import helper, inlined, int64, kernel
+from ..compiled.string_memo import LONGEST, new_string_memo, prefetch_string, recall, remember
 from ..data.arrays import starts_of
 from ..data.labels import Label
 from ..data.strings import Strings, between_zeros, concatenate, split_at_zeros
@@ -49,7 +50,6 @@ from .edits import (
     longest_stem,
 )
 from .listed import best_reading, write_reading
-from .memo import LONGEST, new_lemma_memo, prefetch_lemma, recall, remember
 from .parameters import (
     ANY_CASE,
     BLOCK_BITS,
@@ -246,7 +246,7 @@ def _lemmatise(
     for i in range(n):
         keys[i] = extend(hash_bytes(data, starts[i], ends[i]), labels[i])
         if i < AHEAD:
-            prefetch_lemma(own.memo, keys[i])
+            prefetch_string(own.memo, keys[i])
         room += ends[i] - starts[i] + 2 * (ends[clean + i] - starts[clean + i])
     out, spans = (
         np.empty(room + n * (own.tables.longest_lemma + 1), np.uint8),
@@ -254,7 +254,7 @@ def _lemmatise(
     )
     at = 0
     for i in range(n):
-        prefetch_lemma(own.memo, keys[min(i + AHEAD, n - 1)])
+        prefetch_string(own.memo, keys[min(i + AHEAD, n - 1)])
         end = at + recall(own.memo, keys[i], out, at)
         if end == at:
             end = _write_lemma(own, data, starts[clean + i], ends[clean + i], labels[i], out, at)
@@ -353,7 +353,7 @@ class Lemmatizer:
                 np.empty(_MAX_LEMMA, np.int32),
             )
             codes = np.empty(MAX_WORD, np.int32), np.empty(MAX_WORD, np.int32)
-            workspace = _Workspace(self._tables, self._editor, new_lemma_memo(), scratch, *codes)
+            workspace = _Workspace(self._tables, self._editor, new_string_memo(), scratch, *codes)
             own["handle"] = handle_of(workspace)
         return own["handle"]
 

@@ -6,11 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import SAMPLE, read_tagged, words_of
+from spacy.vocab import Vocab
 
 from spacy_hmm_tagger import HMM
+from spacy_hmm_tagger.compiled.string_memo import MEMO_STRINGS
+from spacy_hmm_tagger.data.strings import Strings
 from spacy_hmm_tagger.files import ENGLISH
+from spacy_hmm_tagger.formats.spacy_strings import StringIds, words_of_ids
 from spacy_hmm_tagger.hmm.memo import MEMO_WORDS
-from spacy_hmm_tagger.lemma.memo import MEMO_LEMMAS
 from spacy_hmm_tagger.storage.envelope import unpack_file
 
 
@@ -26,13 +29,31 @@ def in_a_new_thread(function, *arguments):
 
 
 def test_the_memos_fill_up_and_start_afresh(english):
-    words = invented(2 * max(MEMO_WORDS, MEMO_LEMMAS))
+    words = invented(2 * max(MEMO_WORDS, MEMO_STRINGS))
     texts = [f"They {first} the {second}." for first, second in itertools.pairwise(words)][::2]
     texts += texts[:50]
     whole = english.annotate(texts)
     for name in ("tag", "lemma"):
         alone = in_a_new_thread(english.annotate, texts[-100:])[name]
         assert whole[name][-len(alone) :] == alone
+
+
+def test_strings_and_ids_stay_right_when_their_memos_overflow():
+    vocab, long = Vocab(), "é" * 11
+    words = [*invented(2 * MEMO_STRINGS), "", "NOUN", long, long + "a", long + "ab", long + "ac"]
+    remembered = StringIds(vocab)
+    for own in (words, words[::-1], words[-6:], words[-6:]):
+        ids = remembered.of(Strings.of(own))
+        assert [vocab.strings[number] for number in ids.tolist()] == own
+        assert words_of_ids(vocab, ids).tolist() == own
+
+
+def test_many_sentences_come_back_as_lists_of_their_own(toy):
+    sentences = [["the", "book"], [], [], ["book"]] * 3000
+    expected = list(map(toy.tag, sentences[:4])) * 3000
+    for given in (sentences, tuple(sentences), iter(sentences)):
+        found = toy.tag_many(given)
+        assert found == expected and len(set(map(id, found))) == len(expected)
 
 
 def test_one_sentence_may_have_more_unknown_words_than_the_memo(english):
