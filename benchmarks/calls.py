@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -13,25 +12,13 @@ from spacy.tokens import Doc
 from spacy_hmm_tagger import HMM
 from spacy_hmm_tagger.files import ENGLISH
 
-from .raw_text import WARM_UP, prose, small_pipeline
+from .raw_text import WARM_UP, prose, sentences_of, small_pipeline
 from .taggers import SPACY, installed, small_english
 from .tools import Bench, Trial, each, race, rate, table
 
 Way = tuple[Trial, int]  # with its number of words
 _FOR_PEER = 10  # en_core_web_sm gets one in so many of our sentences
 _LEXICON = {"C++": [], "Abb.": [], "data": {"_": "data"}, "slack": ["NNP"]}
-
-
-def _sentences(paragraphs: list[str]) -> tuple[list[str], list[list[str]]]:
-    """Each as one line of text, and as words."""
-    found = HMM.english().annotate(paragraphs)
-    rows = zip(*(found[name] for name in ("doc", "sentence", "word", "start", "end")), strict=True)
-    texts, words = [], []
-    for (doc, _), group in groupby(rows, lambda row: row[:2]):
-        own = list(group)
-        texts.append(" ".join(paragraphs[doc][own[0][3] : own[-1][4]].split()))
-        words.append("\t".join(row[2] for row in own).split("\t"))
-    return texts, words
 
 
 def _on_hmm(work: Callable[[HMM, Any], object], items: Any, texts: Any, **lexicon: Any) -> Way:
@@ -83,7 +70,7 @@ def _row(name: str, ours: Way, beside: str, other: Way) -> tuple[object, ...]:
 
 
 def _short_calls(paragraphs: list[str]) -> Iterator[tuple[object, ...]]:
-    texts, words = _sentences(paragraphs)
+    texts, words = sentences_of(paragraphs)
 
     def on_sentences(work: Callable[[HMM, Any], object], items: Any = texts) -> Way:
         return _on_hmm(work, items, texts)

@@ -7,12 +7,10 @@ import os
 import statistics
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +21,7 @@ from spacy_hmm_tagger.model.opening import english_model
 
 from .raw_text import WARM_UP
 from .scale import copies
+from .servers import object_store, web_server
 from .tools import Bench, Trial, race, rate, size_of, table, words_of
 
 _COPIES = 20
@@ -75,7 +74,7 @@ def _inputs(bench: Bench) -> dict[str, Path]:
     return paths
 
 
-def _commands(bench: Bench, url: str) -> Iterator[tuple[object, ...]]:
+def _commands(bench: Bench, url: str, bucket: str) -> Iterator[tuple[object, ...]]:
     paths, size = _inputs(bench), _COPIES * size_of(bench.corpus("en_ewt", "test"))
     output = ("-o", os.devnull)
     jobs: dict[str, tuple[Any, ...]] = {
@@ -83,11 +82,14 @@ def _commands(bench: Bench, url: str) -> Iterator[tuple[object, ...]]:
     }
     posts, to_parquet = paths["texts.jsonl"], (*output, "--to", "parquet")
     _run("tag", paths["tsv"], "-o", tagged := bench.scratch / "tagged.tsv", "--force")
+    _run("convert", paths["tsv"], stored := f"{bucket}/in.tsv")
+    to_store = "-o", f"{bucket}/out.tsv", "--force"
     jobs |= {
         "`tag`, .txt to CoNLL-U": ("tag", paths["txt"], *output, "--to", "conllu"),
         "`tag`, .texts.jsonl to parquet": ("tag", posts, *to_parquet),
         "the same, with `--keep-columns id`": ("tag", posts, *to_parquet, "--keep-columns", "id"),
         "`tag`, .tsv from a web server on loopback": ("tag", f"{url}/{paths['tsv'].name}", *output),
+        "`tag`, .tsv from and to an object store on loopback": ("tag", stored, *to_store),
         "`tag`, .tsv again onto its output": ("tag", paths["tsv"], "-o", tagged),
         "`tag`, .txt to parquet": ("tag", paths["txt"], *output, "--to", "parquet"),
         "`tag --tokenizer spacy`, .txt": ("tag", paths["txt"], *output, "--tokenizer", "spacy"),
@@ -108,18 +110,6 @@ def _commands(bench: Bench, url: str) -> Iterator[tuple[object, ...]]:
         yield name, rate(size / seconds[name]), rate(size / floor["floor"])
 
 
-@contextmanager
-def _serving(folder: Path) -> Iterator[str]:
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 def _through_a_pipe(sentences: list[list[str]], *arguments: str) -> float:
     """Words a second, when each sentence waits for the answer to the one before."""
     command = [sys.executable, *arguments]
@@ -138,7 +128,7 @@ def measure(bench: Bench) -> str:
     sentences = words_of(bench.corpus("en_ewt", "test"))
     tagging = ("-m", "spacy_hmm_tagger", "tag", "--from", "tokens", "--to", "slash")
     speeds = (_through_a_pipe(sentences, *arguments) for arguments in (tagging, ("-c", _ECHO)))
-    with _serving(bench.scratch) as url:
-        rows = list(_commands(bench, url))
+    with web_server(bench.scratch) as url, object_store() as bucket:
+        rows = list(_commands(bench, url, bucket))
     rows.append(("`tag`, a sentence at a time through a pipe", *map(rate, speeds)))
     return table(("command", "words/s", "floor, words/s"), rows)

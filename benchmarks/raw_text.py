@@ -141,11 +141,16 @@ def _piping(load: Callable[[], Any]) -> Callable[[list[str]], object]:
     return lambda texts: deque(nlp.pipe(texts), 0)
 
 
-def _sentences(hmm: HMM, texts: list[str]) -> list[list[str]]:
-    words = hmm.annotate(texts)
-    rows = zip(words["doc"], words["sentence"], words["word"], strict=True)
-    groups = groupby(rows, lambda row: row[:2])
-    return ["\t".join(str(row[2]) for row in own).split("\t") for _, own in groups]
+def sentences_of(paragraphs: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Each as one line of text, and as words."""
+    found = HMM.english().annotate(paragraphs)
+    rows = zip(*(found[name] for name in ("doc", "sentence", "word", "start", "end")), strict=True)
+    texts, words = [], []
+    for (doc, _), group in groupby(rows, lambda row: row[:2]):
+        own = list(group)
+        texts.append(" ".join(paragraphs[doc][own[0][3] : own[-1][4]].split()))
+        words.append("\t".join(row[2] for row in own).split("\t"))
+    return texts, words
 
 
 def speed(bench: Bench) -> str:
@@ -154,7 +159,7 @@ def speed(bench: Bench) -> str:
     whole, english = text.split("\n\n"), HMM.english()
     path, tiny = bench.scratch / "prose.txt", bench.scratch / "tiny.txt"
     path.write_text(text, "utf-8"), tiny.write_text(WARM_UP, "utf-8")
-    sentences = _sentences(english, whole)
+    _, sentences = sentences_of(whole)
 
     def command(source: Path, *options: str) -> Trial:
         return lambda: partial(run_command, "tag", source, "-o", os.devnull, *options)

@@ -9,7 +9,10 @@ from functools import partial
 
 import psutil
 
+from spacy_hmm_tagger.formats.treebanks import MIRROR_VARIABLE
+
 from .raw_text import prose
+from .servers import add_to_mirror, web_server
 from .taggers import SPACY, installed
 from .tools import Bench, Trial, race, table
 
@@ -24,13 +27,23 @@ def _program(code: str) -> list[str]:
 
 
 def _with_empty_cache(bench: Bench) -> dict[str, str]:
-    return os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=bench.scratch)}
+    folder = tempfile.mkdtemp(dir=bench.scratch)
+    return os.environ | {"NUMBA_CACHE_DIR": folder, "XDG_CACHE_HOME": folder}
 
 
 def seconds(bench: Bench) -> str:
+    add_to_mirror(bench.scratch, "Hungarian-Szeged", bench.file("hu_szeged", "train"))
+    with web_server(bench.scratch) as mirror:
+        return _seconds(bench, mirror)
+
+
+def _seconds(bench: Bench, mirror: str) -> str:
+    own_cache = {"XDG_CACHE_HOME": str(bench.scratch / "cache")}  # for the model of `ud:`
+
     def trial(arguments: list[str], is_first: bool = False) -> Trial:
         def prepare() -> Callable[[], object]:
-            env = _with_empty_cache(bench) if is_first else None
+            env = _with_empty_cache(bench) if is_first else os.environ | own_cache
+            env[MIRROR_VARIABLE] = mirror
             options = {"input": _SENTENCE, "text": True, "capture_output": True, "check": True}
             return partial(subprocess.run, [sys.executable, *arguments], env=env, **options)
 
@@ -43,6 +56,7 @@ def seconds(bench: Bench) -> str:
         "`HMM.english().explain`": _program(f"{_OURS}explain({_SENTENCE.split()})"),
         "`hmm-tagger tag`": [*command, "tag"],
         "`hmm-tagger train`, on hu_szeged": [*command, "train", corpus, "-o", os.devnull],
+        "`hmm-tagger tag -m ud:hu`, from a mirror on loopback": [*command, "tag", "-m", "ud:hu"],
         '`spacy.load("spacy_hmm_tagger")`': _program(
             f"import spacy; spacy.load('spacy_hmm_tagger')({_SENTENCE!r})"
         ),
