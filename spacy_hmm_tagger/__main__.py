@@ -11,7 +11,8 @@ COLLECT_AFTER = 500_000
 
 def main() -> None:
     gc.set_threshold(COLLECT_AFTER)
-    # Once glibc has freed a large block, it keeps smaller ones for the next batch, pages and all.
+    # Making and freeing a large block raises glibc's mmap and trim thresholds, so that each batch
+    # reuses the pages of the last.
     bytes(2**24)
     try:
         from .cli import run

@@ -219,7 +219,7 @@ class HMM:
     def tag(self, words: Words, *, given: Given | None = None, exact: bool = False) -> list[str]:
         """The tags of the likeliest path. `given` fixes the tags of some words; None is free."""
         if given is None and not exact and (found := self._plain_labels(words)):
-            return self._tagger.label_tags.take(found[1]).tolist()
+            return self._tagger.label_tag_names.take(found[1]).tolist()
         batch = Batch.of_sentence(words)
         return next(self._tags(batch if given is None else _with_tags(batch, [given]), exact))
 
@@ -246,7 +246,7 @@ class HMM:
         if batch.columns:
             tagged = tag(self._tagger, batch, ["tag"], exact=exact, keep=True)
             return batch.by_sentence(tagged.columns["tag"].tolist())
-        tags = self._tagger.label_tags.take(best_labels(self._tagger, batch, exact))
+        tags = self._tagger.label_tag_names.take(best_labels(self._tagger, batch, exact))
         return batch.by_sentence(tags.tolist())
 
     def label(self, words: Words, *, exact: bool = False) -> list[Label]:

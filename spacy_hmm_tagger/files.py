@@ -141,8 +141,18 @@ def compression_of(path: PathLike) -> str:
 
 
 def codec_of(path: PathLike) -> Any:
-    """The module for a compressed file. Each has the same `open` and `decompress`."""
+    """The module for a compressed file. Each has the same `open`."""
     return import_module(_CODECS[compression_of(path)])
+
+
+def unpacked(stream: IO[bytes] | io.BufferedIOBase, path: PathLike) -> Any:
+    """What a compressed file holds, as a stream."""
+    codec = codec_of(path)
+    if compression_of(path) != ".zst":
+        return codec.open(stream)
+    # Large dumps are packed with --long=31, whose window of 2 GB the default would refuse.
+    window = codec.DecompressionParameter.window_log_max
+    return codec.open(stream, options={window: window.bounds()[1]})
 
 
 @contextmanager

@@ -85,7 +85,7 @@ def count_chunks(batch: Batch, labels: Sequence[Label], word_labels: np.ndarray)
 class Chunker:
     def __init__(self, tagger: Tagger) -> None:
         self.tagger, self._index = tagger, StringIndex(tagger.tables.forms)
-        self._places = np.array([_PLACES.find(name[-1:]) for name in tagger.label_tags])
+        self._places = np.array([_PLACES.find(name[-1:]) for name in tagger.label_tag_names])
         self.needs_pos = not tagger.tables.forms[0].endswith(" ")  # see `_spelled`
 
     @classmethod

@@ -107,9 +107,10 @@ def sources_of(
     tagged: bool = False,
     part: str = "train",
     line_breaks: str = "auto",
-    keep_columns: str | None = None,
+    keep_columns: Sequence[str] | None = None,
 ) -> list[Source]:
-    kept = tuple(dict.fromkeys(filter(None, map(str.strip, (keep_columns or "").split(",")))))
+    names = ",".join(keep_columns or ()).split(",")
+    kept = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
     columns = checked_names(from_columns, "--from-columns", (*READ, SKIPPED))
     sources = find_sources(
         files or (),

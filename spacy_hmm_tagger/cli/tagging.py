@@ -50,7 +50,7 @@ ToColumns = Annotated[
     str | None, typer.Option(metavar="NAMES", help="Which columns to write, as in word,pos,lemma.")
 ]
 KeepColumns = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(metavar="NAMES", help="Copy these columns or keys of each row to its words."),
 ]
 

@@ -75,13 +75,15 @@ class Writer(ABC):
     holds: frozenset[str]  # the columns and details that it has room for
     separates_xpos = False  # if so, a UPOS must not stand in for a missing tag
     keeps_encoding = False
+    is_binary = False  # such a format compresses itself, and its readers take no further layer
     has_columns = False  # whether the user may choose them
     copies_columns = False  # whether it has room for those of --keep-columns
     id_prefix = ""  # keeps its ids apart from those in the other files of a folder
 
     def __init__(self, columns: Sequence[str] | None = None) -> None:
         if columns and not self.has_columns:
-            raise FormatError(f"{self.format} has no columns to choose; leave out --to-columns")
+            advice = "leave out --to-columns, or write tsv, csv or parquet"
+            raise FormatError(f"{self.format} has no columns to choose; {advice}")
         self.columns = columns
 
     def can_rewrite(self, batch: Batch) -> bool:

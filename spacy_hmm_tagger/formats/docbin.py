@@ -52,6 +52,7 @@ def read(source: Source) -> Iterator[Batch]:
 
 class DocBinWriter(Writer):
     format = NAME
+    is_binary = True
     holds = CONLLU_COLUMNS | set(DETAILS)
 
     def render_afresh(self, batch: Batch) -> bytes:

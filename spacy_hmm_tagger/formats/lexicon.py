@@ -1,10 +1,11 @@
 """A lexicon in HunPos's layout: a word, then its tags, with tabs between. Or in TreeTagger's."""
 
+import io
 import re
 from collections.abc import Collection, Sequence
 
 from ..errors import FormatError, shortened
-from ..files import PathLike, codec_of, compression_of, read_file
+from ..files import PathLike, compression_of, read_file, unpacked
 from ..hmm.lexicon import ANY_TAG, Lemmas, unknown_tag
 from ..urls import shown
 from .streams import unpacking, utf8_text
@@ -34,7 +35,7 @@ def read_lexicon(
     path = shown(path)
     if compression_of(path):
         with unpacking(path):
-            content = codec_of(path).decompress(content)
+            content = unpacked(io.BytesIO(content), path).read()
     lexicon: dict[str, Lemmas] = {}
     known = {*known_tags, ANY_TAG}
     for number, line in enumerate(re.split(r"\r\n?|\n", utf8_text(path, content)), 1):

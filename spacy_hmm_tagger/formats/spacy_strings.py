@@ -45,7 +45,7 @@ def _recall(
             is_known = size <= LONGEST
             for part in range(_KEY_PARTS):
                 is_known &= key[part] == memo[row, part]
-            if is_known or memo[row, _ID] == 0:
+            if is_known or memo[row, _ID] == 0:  # an empty row, which also answers for ""
                 break
         ids[i], key[_ROW], key[_STRING] = memo[row, _ID], row, i
         n += not is_known
@@ -127,7 +127,7 @@ class StringIds:
             found = self._add(strings.take(missing[:, _STRING].copy()))
             ids[missing[:, _STRING]], missing[:, _ID] = found, found.view(np.int64)
             if not self.vocab.in_memory_zone:  # whose strings go when it ends
-                missing = missing[missing[:, _KEY_PARTS - 1] & 0xFF <= LONGEST]
+                missing = missing[(ends - starts)[missing[:, _STRING]] <= LONGEST]
                 memo[missing[:, _ROW]] = missing[:, :_ROW]
         return ids
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from ..errors import FormatError
-from ..files import codec_of, compression_of, open_file
+from ..files import compression_of, open_file, unpacked
 from ..urls import is_url
 from .base import STANDARD_INPUT, Source
 from .pipes import has_more, watched
@@ -79,7 +79,7 @@ def open_binary(source: Source) -> Iterator[io.BufferedIOBase]:
             stream = stack.enter_context(open_file(source.path))
             stream = stream if is_url(source.path) else watched(stream)
         if compression_of(source.path):
-            stream = stack.enter_context(codec_of(source.path).open(stream))
+            stream = stack.enter_context(unpacked(stream, source.path))
         yield stream
 
 
@@ -152,6 +152,7 @@ def blocks(source: Source, shrink: int = 1) -> Iterator[Chunk]:
                 cause = f"this is not {encoding} text; name the file's encoding with --encoding"
                 if b"\0" in block:
                     cause += ' (a spreadsheet\'s "Unicode text" needs --encoding utf-16)'
+                    cause += ", or unpack it if it is compressed"
                 raise source.error(line + count_lines(data, data.index(b"\0")), cause)
             yield Chunk(data, line, is_last=not block, paused=paused)
             if not block:

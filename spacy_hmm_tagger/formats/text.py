@@ -120,17 +120,21 @@ def long_text_batches(pieces: Iterable[bytes], line_breaks: str = "auto") -> Ite
         yield replace(last[0], first_line=0)
 
 
-def _as_empty(value: object) -> str:
+def _is_missing(value: object) -> bool:
     """pandas has NaN and NA for a missing text."""
     is_nan = isinstance(value, float) and np.isnan(value)
-    if value is None or is_nan or type(value).__name__ == "NAType":
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def _as_empty(value: object) -> str:
+    if _is_missing(value):
         return ""
     raise TypeError(f"a text must be a string or None, not {type(value).__name__}")
 
 
 def texts_in(texts: Any) -> Iterable[Any]:
     """From one text, or from a list or a column of them."""
-    if isinstance(texts, str) or texts is None:
+    if isinstance(texts, (str, bytes)) or _is_missing(texts):
         return [texts]
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would yield its names
         raise TypeError("annotate takes a text or a column of texts, not a whole table")

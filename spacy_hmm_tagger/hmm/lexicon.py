@@ -73,17 +73,19 @@ class Lexicon:
         return self._word_sets[self._index.find(words)]
 
     def with_lemmas(
-        self, words: Strings, labels: np.ndarray, label_tags: np.ndarray, lemmas: Strings
+        self, words: Strings, labels: np.ndarray, label_tag_names: np.ndarray, lemmas: Strings
     ) -> Strings:
         """Put the listed lemmas in place of the model's."""
         assert self._index is not None
         listed = self._index.find(normalised(words))
         rows = np.flatnonzero(self._has_lemma[listed])
-        pairs, codes = np.unique(listed[rows] * len(label_tags) + labels[rows], return_inverse=True)
+        pairs, codes = np.unique(
+            listed[rows] * len(label_tag_names) + labels[rows], return_inverse=True
+        )
         found = []
-        for word, label in zip(*np.divmod(pairs, len(label_tags)), strict=True):
+        for word, label in zip(*np.divmod(pairs, len(label_tag_names)), strict=True):
             own = self._lemmas[word]
-            found.append(own.get(label_tags[label]) or own.get(ANY_TAG, ""))
+            found.append(own.get(label_tag_names[label]) or own.get(ANY_TAG, ""))
         given = Strings.of(found).take(codes)
         kept = np.flatnonzero(given.sizes)
         return lemmas.replaced(rows[kept], given.take(kept))

@@ -45,9 +45,9 @@ class Tagger:
         self.label_columns = {
             name: Strings.of(values[name]) for name in COLUMNS if any(values[name])
         }
-        self.label_tags = np.array(values["tag"], object)
+        self.label_tag_names = np.array(values["tag"], object)
         self.tags = tuple(sorted(set(values["tag"][1:])))
-        self.label_tag = np.array(self.tags, object).searchsorted(self.label_tags)
+        self.label_tag = np.array(self.tags, object).searchsorted(self.label_tag_names)
         self.state_tag = self.label_tag[self.tables.transitions.state_label]
         self.lexicon = Lexicon({}, self.tags)
 

@@ -176,7 +176,7 @@ def _factors(part: Decoding, words: Sequence[str]) -> list[Factor]:
 def _log_steps(tagger: Tagger) -> dict[tuple[str, str], float] | None:
     if tagger.about.variant != "textbook" or len(tagger.labels) != len(tagger.tags) + 1:
         return None
-    names = [START, *tagger.label_tags[1:]]
+    names = [START, *tagger.label_tag_names[1:]]
     rows = zip(names, tagger.tables.transitions.log_label_transitions.tolist(), strict=True)
     return {(tag, after): step for tag, row in rows for after, step in zip(names, row, strict=True)}
 
@@ -192,7 +192,7 @@ def trace(tagger: Tagger, words: Sequence[str], tags: Sequence[str] | None, exac
     wide = part.widened()
     _ = part.lattice, wide.lattice  # before other tokens are read
     tags = list(
-        [tagger.label_tags[label] for label in part.best_path()[0]] if tags is None else tags
+        [tagger.label_tag_names[label] for label in part.best_path()[0]] if tags is None else tags
     )
     joint = decoding_of(tagger, batch.with_columns({"tag": Strings.of(tags)}), Search.JOINT)
     # Given tags may lie outside the pruned lattice, whose P(W) could be below their P(W, T).

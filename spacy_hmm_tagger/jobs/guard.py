@@ -7,6 +7,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -51,12 +52,15 @@ def check_file(path: str, kind: str, force: bool) -> None:
 
 
 def check_streams(targets: Sequence[Target], other_inputs: Iterable[str] = ()) -> None:
-    """The shell may have opened an input to be added to, as with >>."""
+    """The shell may have opened an input to be added to, as with >>; or left us the terminal."""
     inputs = {source_identity(source) for target in targets for source in target.sources}
     inputs.update(map(identity, other_inputs))
     for target in targets:
         if target.is_stream and not target.force and target.identity and target.identity in inputs:
             _refuse(target.path, "it is an input, which would be lost under the output")
+        if target.path is None and target.writer.is_binary and sys.stdout and sys.stdout.isatty():
+            advice = "name a file with -o, or add --to csv"
+            raise ValueError(f"{target.writer.format} is not for a terminal; {advice}")
 
 
 def require_same(path: str, contents: Iterable[bytes]) -> None:

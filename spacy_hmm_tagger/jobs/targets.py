@@ -119,7 +119,7 @@ def _target_in(folder: str, source: Source, wanted: Wanted) -> tuple[str, Writer
     )
     known = FORMATS[writer.format]
     if format_of(file) is not known:
-        ending = known.endings[0] + compression_of(file)
+        ending = known.endings[0] + ("" if writer.is_binary else compression_of(file))
         file = (file.with_suffix("") if compression_of(file) else file).with_suffix(ending)
     return below(folder, file.as_posix()), writer
 

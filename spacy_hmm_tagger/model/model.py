@@ -97,7 +97,7 @@ class Model:
         if not lexicon.has_lemmas:
             return self.lemmatizer(words, labels)
         lemmas = words if self.learnt_lemmatizer is None else self.lemmatizer(words, labels)
-        return lexicon.with_lemmas(words, labels, self.tagger.label_tags, lemmas)
+        return lexicon.with_lemmas(words, labels, self.tagger.label_tag_names, lemmas)
 
     @cached_property
     def listed_words(self) -> Handle[ListedWords] | None:

@@ -31,6 +31,7 @@ class Seen(NamedTuple):
 
 @helper
 def start_of(tokens: Tokens, token: int) -> int:
+    """Unsigned, as `last_of` is: only for indexing, in the loops that meet every token."""
     return unsigned(tokens.starts[unsigned(token)])
 
 

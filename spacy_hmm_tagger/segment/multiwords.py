@@ -59,6 +59,7 @@ def hash_affixes(hashes: np.ndarray, start: int, end: int, keys: np.ndarray) -> 
 
 @helper
 def applies(rule: np.void, size: int, affix_keys: np.ndarray) -> bool:
+    """The keys of affixes that are too long for the token are stale; the size rules them out."""
     has_head = affix_keys[0, rule["head_size"]] == rule["head_key"]
     has_tail = affix_keys[1, rule["tail_size"]] == rule["tail_key"]
     return has_head & has_tail & (rule["head_size"] + rule["tail_size"] + MIN_HOST <= size)

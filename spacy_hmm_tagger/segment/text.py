@@ -130,7 +130,7 @@ def _read(text: Text, codes: np.ndarray, table: np.ndarray) -> None:
 
 @helper
 def _flag(lefts: np.ndarray, symbols: np.ndarray, no_mark: np.ndarray, no_seam: np.ndarray) -> None:
-    """A seam lies between a letter and a digit."""
+    """A mark is no letter, digit or space. A seam lies between a letter and a digit."""
     for i in range(len(symbols)):
         left, own = lefts[i], symbols[i]
         no_mark[i] = own <= DIGIT
@@ -144,6 +144,7 @@ def analyse(codes: np.ndarray, table: np.ndarray) -> Text:
     text = Text(folded, hashes, np.empty(n, np.uint8), np.full(n, ASK, np.uint8), marks)
     _read(text, codes, table)
     no_mark, no_seam, seams = all_skipped(n), all_skipped(n), np.empty(n, np.int32)
+    # The first character is an edge, and so is neither.
     _flag(text.symbols[:-1], text.symbols[1:], no_mark[1:], no_seam[1:])
     n_marks, n_seams = places_left(no_mark, marks), places_left(no_seam, seams)
 

@@ -120,3 +120,9 @@ def test_a_name_of_ours_is_kept_apart_and_a_formula_stays_text(cli):
 def test_a_missing_column_is_named(cli, ending):
     with pytest.raises(ValueError, match="--keep-columns names uid"):
         cli("tag", save(f"in.{ending}", ROWS), "--keep-columns", "uid", "-o", "out.csv")
+
+
+def test_the_option_may_be_repeated(cli):
+    source = write("a.csv", "id,url,text\n7,x,Go\n")
+    options = "--to-columns", "word", "--keep-columns", "id", "--keep-columns", "url"
+    assert cli("tag", source, *options).split() == ["word,id,url", "Go,7,x"]

@@ -1,6 +1,8 @@
 """Tables of texts in, and tables of words out."""
 
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -191,3 +193,20 @@ def test_a_damaged_parquet_file_is_named(cli, place):
 def test_rows_that_a_quotation_mark_may_have_joined_are_refused(cli):
     with pytest.raises(ValueError, match="a.tsv, line 2"):
         cli("tag", write("a.tsv", 'id\ttext\tl\n1\t"Hi there\tx\n2\tCats sleep.\n3\tIt is 5"\n'))
+
+
+@pytest.mark.parametrize("kind", [object, "string"])
+def test_a_text_a_call_may_be_missing(english, kind):
+    texts = pd.Series(["Go!", None, float("nan")], dtype=kind)
+    assert [len(english.annotate(text)) for text in texts] == [2, 0, 0]
+    with pytest.raises(TypeError, match="not bytes"):
+        english.annotate(b"Go!")
+
+
+@pytest.mark.parametrize("name", ["parquet", "spacy"])
+def test_a_terminal_gets_no_binary_output(cli, name):
+    terminal, line = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "spacy_hmm_tagger", "tag", write("a.txt", "Go!"), "--to", name]
+    done = subprocess.run(command, stdout=line, stderr=subprocess.PIPE, text=True)
+    os.close(line), os.close(terminal)
+    assert done.returncode == 1 and "name a file with -o" in done.stderr

@@ -171,7 +171,7 @@ def _one_table(tables: Sequence["pa.Table"], schema: "pa.Schema | None") -> "pa.
 
 class ParquetWriter(ColumnWriter):
     format = NAME
-    copies_columns = True
+    copies_columns = is_binary = True
 
     def __init__(self, columns: Sequence[str] | None = None) -> None:
         super().__init__(columns)
