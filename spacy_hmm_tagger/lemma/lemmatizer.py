@@ -232,8 +232,9 @@ def _lemmatise(
     starts: np.ndarray,
     ends: np.ndarray,
     labels: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lemmas' bytes, each with a zero after it, and their spans as (start or end, word).
+    edges: np.ndarray,
+) -> np.ndarray:
+    """The lemmas' bytes, each with a zero after it. `edges`, unless empty, gets their edges.
 
     The spans are those of the words as written, and then, if any differs, of their normal forms.
     With no spans, the words are those between zeros.
@@ -248,11 +249,7 @@ def _lemmatise(
         if i < AHEAD:
             prefetch_string(own.memo, keys[i])
         room += ends[i] - starts[i] + 2 * (ends[clean + i] - starts[clean + i])
-    out, spans = (
-        np.empty(room + n * (own.tables.longest_lemma + 1), np.uint8),
-        np.empty((2, n), np.int64),
-    )
-    at = 0
+    out, at = np.empty(room + n * (own.tables.longest_lemma + 1), np.uint8), 0
     for i in range(n):
         prefetch_string(own.memo, keys[min(i + AHEAD, n - 1)])
         end = at + recall(own.memo, keys[i], out, at)
@@ -262,8 +259,10 @@ def _lemmatise(
                 end = at + ends[i] - starts[i]
                 copy_bytes(out, at, data, starts[i], end - at)
             remember(own.memo, keys[i], out, at, end - at)
-        spans[0, i], spans[1, i], out[end], at = at, end, 0, end + 1
-    return out[:at], spans
+        out[end], at = 0, end + 1
+        if len(edges):
+            edges[i + 1] = at
+    return out[:at]
 
 
 @kernel
@@ -360,9 +359,11 @@ class Lemmatizer:
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
         clean = normalised(words)
         data, starts, ends = (words if clean is words else concatenate([words, clean])).spans
-        lemmas, spans = _lemmatise(self._workspace(), data, starts, ends, labels)
-        return Strings(lemmas.tobytes(), spans[0], spans[1])
+        edges = np.zeros(len(labels) + 1, np.int64)
+        lemmas = _lemmatise(self._workspace(), data, starts, ends, labels, edges)
+        return Strings(lemmas.tobytes(), edges[:-1], edges[1:] - 1)
 
     def of_sentence(self, data: bytes, labels: np.ndarray) -> list[str]:
         """Of the words between zeros, which are in their normal forms."""
-        return split_at_zeros(_lemmatise(self._workspace(), data, _NO_SPANS, _NO_SPANS, labels)[0])
+        lemmas = _lemmatise(self._workspace(), data, _NO_SPANS, _NO_SPANS, labels, _NO_SPANS)
+        return split_at_zeros(lemmas)

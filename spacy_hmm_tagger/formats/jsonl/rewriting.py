@@ -30,6 +30,14 @@ def _free_prefix(outline: Mapping[str, Any], keys: Collection[str]) -> str:
     return prefix
 
 
+def _list(opening: str, items: Strings, starts: np.ndarray, ends: np.ndarray) -> Iterator[_Edit]:
+    """As three edits at one place, since joining them would copy every item once more."""
+    if len(items):
+        yield _Edit(starts, starts, Strings.repeated(opening, len(items)))
+        yield _Edit(starts, starts, items)
+        yield _Edit(starts, ends, Strings.repeated("]", len(items)))
+
+
 def _edits(lines: Lines, new: Mapping[str, Strings], has_words: bool) -> Iterator[_Edit]:
     """A key of ours gets its new value. A post's own "tags", say, become "input_tags"."""
     keys, (data, starts, ends) = dict.fromkeys([*new, *KEYS.values()]), lines.written.spans
@@ -47,11 +55,9 @@ def _edits(lines: Lines, new: Mapping[str, Strings], has_words: bool) -> Iterato
         yield _Edit(places, places, Strings.of([_free_prefix(own, keys) for own in outlines]))
         if key in new:
             rows, members = rows[is_replaced], members[is_replaced]
-            yield _Edit(members["start"], members["end"], join(["[", new[key].take(rows), "]"]))
+            yield from _list("[", new[key].take(rows), members["start"], members["end"])
             rows = np.delete(np.arange(len(lines)), rows)
-            yield _Edit(
-                braces[rows], braces[rows], join([f', "{key}": [', new[key].take(rows), "]"])
-            )
+            yield from _list(f', "{key}": [', new[key].take(rows), braces[rows], braces[rows])
     yield _Edit(braces, np.append(starts[1:], ends[-1]), Strings.repeated("}\n", len(lines)))
 
 
