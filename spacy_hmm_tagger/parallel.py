@@ -22,8 +22,16 @@ def in_order(
     While the items' source `has_paused`, no result is held back: it may be waiting for them.
     """
     if whole_number(n_jobs, "jobs", 1) == 1:
-        yield from map(function, items)
-        return
+        return map(function, items)
+    return _on_threads(function, items, n_jobs, has_paused)
+
+
+def _on_threads(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int,
+    has_paused: Callable[[], bool],
+) -> Iterator[Result]:
     pool = ThreadPoolExecutor(n_jobs)
     pending: deque[Future[Result]] = deque()
     try:

@@ -118,7 +118,10 @@ def tag(
         labels, found = _labels_and_details(tagger, given, details, exact)
     else:
         labels, found = best_labels(tagger, given, exact), {}
-    predicted = {name: values.take(labels) for name, values in tagger.label_columns.items()}
+    predicted = {
+        name: Strings(own.data, own.starts, own.ends, labels)
+        for name, own in tagger.label_columns.items()
+    }
     if keep:
         predicted = keep_given(batch, predicted)
     if "confidence" in details:

@@ -69,7 +69,8 @@ from .parameters import (
 )
 
 _MAX_LEMMA = MAX_WORD + 2 * MAX_EDIT  # characters, of one that is made by edits
-_NO_SPANS, _between_zeros = np.zeros(0, np.int64), inlined(between_zeros)
+_NO_PLACES, _NO_SPANS = np.zeros(0, np.int64), np.zeros((2, 0), np.int64)
+_between_zeros = inlined(between_zeros)
 _STOP, _AT, _HASH, _BACKSLASH = b".@#\\"
 _ENTRY = np.dtype([("start", "i4"), ("size", "i4"), ("group", "u2"), ("case", "u1")], align=True)
 
@@ -232,12 +233,12 @@ def _lemmatise(
     starts: np.ndarray,
     ends: np.ndarray,
     labels: np.ndarray,
-    edges: np.ndarray,
+    spans: np.ndarray,
 ) -> np.ndarray:
-    """The lemmas' bytes, each with a zero after it. `edges`, unless empty, gets their edges.
+    """The lemmas' bytes, each with a zero after it. Any `spans` get their (start or end, word).
 
-    The spans are those of the words as written, and then, if any differs, of their normal forms.
-    With no spans, the words are those between zeros.
+    `starts` and `ends` are of the words as written, and then, if any differs, of their normal
+    forms. With none, the words are those between zeros.
     """
     own, n = handle.value, len(labels)
     if len(starts) < n:
@@ -259,9 +260,9 @@ def _lemmatise(
                 end = at + ends[i] - starts[i]
                 copy_bytes(out, at, data, starts[i], end - at)
             remember(own.memo, keys[i], out, at, end - at)
+        if spans.size:
+            spans[0, i], spans[1, i] = at, end
         out[end], at = 0, end + 1
-        if len(edges):
-            edges[i + 1] = at
     return out[:at]
 
 
@@ -359,11 +360,11 @@ class Lemmatizer:
     def __call__(self, words: Strings, labels: np.ndarray) -> Strings:
         clean = normalised(words)
         data, starts, ends = (words if clean is words else concatenate([words, clean])).spans
-        edges = np.zeros(len(labels) + 1, np.int64)
-        lemmas = _lemmatise(self._workspace(), data, starts, ends, labels, edges)
-        return Strings(lemmas.tobytes(), edges[:-1], edges[1:] - 1)
+        spans = np.empty((2, len(labels)), np.int64)
+        lemmas = _lemmatise(self._workspace(), data, starts, ends, labels, spans)
+        return Strings(lemmas.tobytes(), spans[0], spans[1])
 
     def of_sentence(self, data: bytes, labels: np.ndarray) -> list[str]:
         """Of the words between zeros, which are in their normal forms."""
-        lemmas = _lemmatise(self._workspace(), data, _NO_SPANS, _NO_SPANS, labels, _NO_SPANS)
+        lemmas = _lemmatise(self._workspace(), data, _NO_PLACES, _NO_PLACES, labels, _NO_SPANS)
         return split_at_zeros(lemmas)
